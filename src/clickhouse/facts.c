@@ -127,10 +127,33 @@ rh_status rh_facts_fill(rh_asker *asker, const rh_description *description, rh_e
     return one_server ? read_last_blocks(asker, description, err) : RH_OK;
 }
 
+static bool may_keep_last_row(const rh_reached *reached)
+{
+    const rh_table *table = &reached->described->table;
+    if (!rh_reached_stores(reached) || is_memory_or_log(table))
+        return false;
+    if (rh_engine_is(table, "AggregatingMergeTree") || rh_engine_is(table, "SummingMergeTree"))
+        return strstr(reached->described->definition, "anyLast");
+    /* An engine that is not known here may be a key-value store, or pass its rows on. */
+    return !rh_engine_is(table, "MergeTree") &&
+           !rh_engine_is(table, "VersionedCollapsingMergeTree");
+}
+
+static rh_order_need order_need_of(const rh_reach *reach)
+{
+    if (reach->unseen)
+        return RH_ORDER_OF_INPUT;
+    for (const rh_reached *at = reach->first->next; at; at = at->next)
+        if (may_keep_last_row(at))
+            return RH_ORDER_OF_INPUT;
+    return may_keep_last_row(reach->first) ? RH_ORDER_BY_KEY : RH_ORDER_FREE;
+}
+
 rh_status rh_facts_follow(rh_asker *asker, rh_described *described, rh_err *err)
 {
     rh_reach reach;
     RH_TRY(rh_reach_follow(asker, described, &reach, err));
+    described->table.order_need = order_need_of(&reach);
     return rh_window_of_reach(asker, &reach, &described->facts.window, err);
 }
 

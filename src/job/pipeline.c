@@ -244,12 +244,9 @@ static void *build_pieces(void *context)
     return NULL;
 }
 
-/* These engines keep the row of a key that came last, so their inserts must not pass each other. */
 static bool needs_order(const rh_shipment *shipment)
 {
-    const char *engine = shipment->form->table->engine;
-    return strstr(engine, "Replacing") || strstr(engine, "Coalescing") ||
-           (strstr(engine, "Collapsing") && !strstr(engine, "Versioned"));
+    return shipment->form->table->order_need != RH_ORDER_FREE;
 }
 
 /* With the lock held. NULL if none may be sent now. */

@@ -19,6 +19,13 @@ typedef struct {
     const char *comment;
 } rh_table_column;
 
+/* Whether a table that an insert reaches may keep only the row of a key that came last. */
+typedef enum {
+    RH_ORDER_FREE,
+    RH_ORDER_BY_KEY,   /* this one alone: rows of different keys may pass each other */
+    RH_ORDER_OF_INPUT, /* one behind it, whose keys are others: no row may pass another */
+} rh_order_need;
+
 typedef struct {
     const char *database, *name;
     const char *full_name; /* database.table, unquoted, for people */
@@ -29,6 +36,7 @@ typedef struct {
     const char *comment;
     const rh_table_column *columns;
     size_t column_count;
+    rh_order_need order_need;
     const rh_zone *server_zone;          /* of time columns whose type names none */
     unsigned server_major, server_minor; /* its version */
 } rh_table;

@@ -39,8 +39,3 @@ rh_reply send_insert(rh_server *server, rh_insert insert);
         cr_assert_eq(reply_.outcome, expected, "outcome %d: %s", reply_.outcome,                   \
                      reply_.error.message);                                                        \
     } while (0)
-
-/* A user of this name, with the password "hunter2-secret" and these GRANT statements. */
-#define USER_WITH(name, grants)                                                                    \
-    "<" name "><password>hunter2-secret</password><grants>" grants "</grants></" name ">"
-#define GRANT(what) "<query>GRANT " what "</query>"

@@ -91,3 +91,33 @@ Test(catalog, a_user_who_may_only_insert_can_describe_and_load)
     EXPECT_OUTCOME(send_insert(server, insert_of("other", "2\n")), RH_INSERT_FAILED);
     TH_EXPECT_SQL("3\n", "SELECT sum(n) FROM t");
 }
+
+Test(catalog, tells_where_the_order_of_rows_matters)
+{
+    static const struct {
+        const char *value, *engine;
+        bool matters;
+    } tables[] = {
+        {"Int8", "MergeTree ORDER BY k", false},
+        {"Int8", "VersionedCollapsingMergeTree(v, k) ORDER BY k", false},
+        {"Int8", "SummingMergeTree ORDER BY k", false},
+        {"SimpleAggregateFunction(max, Int8)", "AggregatingMergeTree ORDER BY k", false},
+        {"Int8", "Memory", false},
+        {"Int8", "Null", false},
+        {"Int8", "ReplacingMergeTree ORDER BY k", true},
+        {"Int8", "CollapsingMergeTree(v) ORDER BY k", true},
+        {"Int8", "CoalescingMergeTree ORDER BY k", true},
+        {"SimpleAggregateFunction(anyLast, Int8)", "AggregatingMergeTree ORDER BY k", true},
+        {"Int8", "Join(ANY, LEFT, k)", true},
+    };
+    rh_server *server = OPEN(NULL);
+    for (size_t i = 0; i < RH_COUNT_OF(tables); i++) {
+        th_sql("CREATE TABLE t%zu (k UInt8, v %s) ENGINE %s", i, tables[i].value, tables[i].engine);
+        th_sql("CREATE TABLE front%zu (k UInt8, v Int8) ENGINE MergeTree ORDER BY v", i);
+        th_sql("CREATE MATERIALIZED VIEW v%zu TO t%zu AS SELECT * FROM front%zu", i, i, i);
+        cr_expect_eq(describe(server, th_format("t%zu", i))->order_need,
+                     tables[i].matters ? RH_ORDER_BY_KEY : RH_ORDER_FREE, "%s", tables[i].engine);
+        cr_expect_eq(describe(server, th_format("front%zu", i))->order_need,
+                     tables[i].matters ? RH_ORDER_OF_INPUT : RH_ORDER_FREE, "%s", tables[i].engine);
+    }
+}

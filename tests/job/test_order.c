@@ -1,5 +1,6 @@
-/* The order of the rows within an insert. */
+/* The order of the rows within an insert, and of the inserts. */
 #include "fixtures.h"
+#include "support/shards.h"
 
 /* One batch of many pieces. */
 #define MANY_BLOCKS "--set limits.memory=8MiB"
@@ -82,11 +83,55 @@ Test(order, a_key_left_to_its_default_keeps_its_place_among_equals)
     TH_EXPECT_SQL("2\t5\n", "SELECT id, n FROM t FINAL");
 }
 
+#define KEYED "(id UInt32, key UInt32) ENGINE = "
+#define LATEST KEYED "ReplacingMergeTree ORDER BY key"
+
+/* Loads t with 40 keys, of four inserts each. */
+static void expect_last_records(const char *query, const char *options)
+{
+    sh("seq 0 39999 | awk '{print \"{\\\"id\\\":\" $1 \",\\\"key\\\":\" int($1 / 1000) "
+       "\"}\"}' > a.log");
+    const th_result result = load(0, th_format("a.log --batch-rows 250 %s", options));
+    cr_assert_geq(reported(result, "inserts"), 160);
+    TH_EXPECT_SQL("40\t999\n", "SELECT count(), min(id %% 1000) FROM %s", query);
+}
+
 Test(order, the_last_record_of_a_key_wins_across_inserts)
 {
-    th_sql("CREATE TABLE t (id UInt32, key UInt32) ENGINE = ReplacingMergeTree ORDER BY key");
-    th_shell("seq 0 39999 | awk '{print \"{\\\"id\\\":\" $1 \",\\\"key\\\":\" int($1 / 1000) "
-             "\"}\"}' > a.log");
-    cr_assert_geq(reported(load(0, "a.log --batch-rows 250"), "inserts"), 160);
-    TH_EXPECT_SQL("40\t999\n", "SELECT count(), min(id %% 1000) FROM t FINAL");
+    th_sql("CREATE TABLE t " LATEST);
+    expect_last_records("t FINAL", "");
+}
+
+Test(order, and_behind_a_chain_of_views)
+{
+    th_sql("CREATE TABLE t " KEYED "MergeTree ORDER BY id");
+    th_sql("CREATE TABLE passage " KEYED "Null");
+    th_sql("CREATE MATERIALIZED VIEW first TO passage AS SELECT * FROM t");
+    th_sql("CREATE MATERIALIZED VIEW latest " LATEST " AS SELECT * FROM passage");
+    expect_last_records("latest FINAL", "");
+}
+
+Test(order, and_behind_an_engine_that_is_not_followed)
+{
+    th_sql("CREATE TABLE latest " LATEST);
+    th_sql("CREATE TABLE t " KEYED "Buffer(%s, latest, 1, 0, 0, 0, 0, 0, 0)", th_database());
+    expect_last_records("latest FINAL", "");
+}
+
+Test(order, and_in_tables_that_the_user_cannot_see)
+{
+    th_private_server((server_process){.users = USER_WITH("loader", GRANT("INSERT ON test.t"))});
+    th_sql("CREATE TABLE t " KEYED "Null");
+    th_sql("CREATE TABLE latest " LATEST);
+    th_sql("CREATE MATERIALIZED VIEW v TO latest DEFINER = default SQL SECURITY DEFINER "
+           "AS SELECT * FROM t");
+    expect_last_records("latest FINAL",
+                        "--set clickhouse.user=loader --set clickhouse.password=hunter2-secret");
+}
+
+Test(order, and_on_shards)
+{
+    th_sql_on_shards(th_start_shards(NULL), "CREATE TABLE latest " LATEST);
+    th_sql("CREATE TABLE t AS latest ENGINE = Distributed(pair, test, latest, key)");
+    expect_last_records("t FINAL", "");
 }

@@ -74,3 +74,8 @@ th_process th_spawn(const char *format, ...) RH_PRINTF(1, 2);
 th_result th_wait(th_process process);
 /* Waits until something listens on this port of loopback. */
 void th_await_port(int port);
+
+/* A user of this name, with the password "hunter2-secret" and these GRANT statements. */
+#define USER_WITH(name, grants)                                                                    \
+    "<" name "><password>hunter2-secret</password><grants>" grants "</grants></" name ">"
+#define GRANT(what) "<query>GRANT " what "</query>"
