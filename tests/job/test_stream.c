@@ -186,6 +186,44 @@ Test(queue, undo_leaves_what_was_never_sent)
     expect_backlog_loads(sent);
 }
 
+Test(queue, a_missing_file_stops_the_run_until_it_is_back)
+{
+    th_sql(PLAIN_TABLE);
+    stop_with_a_backlog();
+    sh("mv q elsewhere");
+    const th_result stopped = load(1, "- " QUEUE "< /dev/null");
+    TH_EXPECT_HAS(stopped.err, "Put it back");
+    cr_assert_null(strstr(strstr(stopped.err, "/q/") + 1, "/q/"), "%s", stopped.err);
+    sh("mv elsewhere q");
+    load(0, "- " QUEUE "< /dev/null");
+    expect_each_once(3000);
+}
+
+Test(queue, or_until_its_loss_is_accepted)
+{
+    th_sql(PLAIN_TABLE);
+    const unsigned long sent = stop_with_a_backlog();
+    sh("rm q/*");
+    th_write("a.log", records(3000, 3005));
+    TH_EXPECT_HAS(load(1, "- " QUEUE "< <(cat a.log)").err, "--in-doubt skip");
+    TH_EXPECT_SQL(th_format("%lu\n", sent), "SELECT count() FROM t");
+    TH_EXPECT_HAS(load(0, "- --in-doubt skip " QUEUE "< <(cat a.log)").err, "are lost");
+    cr_assert_null(strstr(load(0, "- " QUEUE "< /dev/null").err, "lost"));
+    TH_EXPECT_SQL(th_format("%lu\n", sent + 5), "SELECT count() FROM t");
+}
+
+Test(queue, a_damaged_file_has_a_remedy_too)
+{
+    th_sql(PLAIN_TABLE);
+    stop_with_a_backlog();
+    sh("sed -i s/record/RECORD/ q/*");
+    const th_result stopped = load(1, "- " QUEUE "< /dev/null");
+    TH_EXPECT_HAS(stopped.err, "move it away");
+    cr_assert_null(strstr(stopped.err, "--force"), "%s", stopped.err);
+    sh("mv q elsewhere");
+    TH_EXPECT_HAS(load(0, "- --in-doubt skip " QUEUE "< /dev/null").err, "are lost");
+}
+
 Test(queue, may_be_compressed)
 {
     expect_queue_survives_a_kill(QUEUE "--set queue.compression=gzip", " 1f\n");

@@ -6,6 +6,7 @@
 #include "job/read/stretches.h"
 #include "journal/claims.h"
 
+#include <errno.h>
 #include <isa-l/igzip_lib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,20 +49,73 @@ static queue_file *add_file(rh_run *run, const rh_file_row *row, uint64_t stored
     return file;
 }
 
+/* The files that are gone with records pending. */
+typedef struct {
+    const char *first;
+    size_t files;
+    uint64_t bytes;
+} loss;
+
+static void add_loss(rh_run *run, const rh_file_row *row, loss *lost)
+{
+    size_t count = 0;
+    rh_pending *pendings = rh_journal_pendings(run->journal, row->id, &count);
+    for (size_t i = 0; i < count; i++) {
+        rh_segment *segment = &pendings[i].segment;
+        if (!i || segment->start.offset != pendings[i - 1].segment.start.offset)
+            lost->bytes += segment->length;
+        rh_buf_free(&segment->only);
+    }
+    free(pendings);
+    if (!lost->files++)
+        lost->first = row->identity;
+    if (run->settings.in_doubt == RH_DOUBT_SKIP)
+        rh_journal_forget_file(run->journal, row->id);
+}
+
+static rh_status report_loss(const rh_run *run, const loss *lost, rh_err *err)
+{
+    const bool one = lost->files == 1;
+    char *what = one ? rh_format("the queue's file %s is missing, and held", lost->first)
+                     : rh_format("%zu files of the queue, from %s on, are missing, and held",
+                                 lost->files, lost->first);
+    rh_status status = RH_OK;
+    if (run->settings.in_doubt == RH_DOUBT_SKIP)
+        rh_log(&run->settings.log, RH_LOG_WARN,
+               "%s up to %lu bytes of input that were never stored; those records are lost", what,
+               lost->bytes);
+    else
+        status = rh_fail(err, RH_STOPPED,
+                         "%s up to %lu bytes of input that are not stored yet. Put %s back, or run "
+                         "once with --in-doubt skip to give those records up",
+                         what, lost->bytes, one ? "it" : "them");
+    free(what);
+    return status;
+}
+
+/* A loss shows here, before any of this run's own input is taken from its pipe. */
 static rh_status take_over(rh_run *run, rh_err *err)
 {
     rh_file_rows rows = {0};
+    loss lost = {0};
     rh_journal_begin(run->journal, RH_JOURNAL_WRITE);
     rh_journal_queued_files(run->journal, run->job.target, &rows);
     for (const rh_file_row *row = rows.items; row && row < rows.items + rows.count; row++) {
         if (row->last_job != run->job.id && rh_job_is_running(run->journal, row->last_job))
             continue;
+        struct stat file = {0};
+        if (stat(row->identity, &file) != 0 && errno == ENOENT && row->has_pending) {
+            add_loss(run, row, &lost);
+            continue;
+        }
         rh_journal_touch_file(run->journal, &run->job, row->id);
-        struct stat file;
-        add_file(run, row, stat(row->identity, &file) == 0 ? (uint64_t)file.st_size : 0);
+        add_file(run, row, (uint64_t)file.st_size);
     }
+    rh_status status = rh_journal_end(run->journal, err);
+    if (status == RH_OK && lost.files)
+        status = report_loss(run, &lost, err);
     rh_file_rows_free(&rows);
-    return rh_journal_end(run->journal, err);
+    return status;
 }
 
 rh_status rh_queue_open(rh_run *run, rh_err *err)
@@ -277,6 +331,8 @@ static rh_status feed_file(rh_run *run, rh_pipeline *pipeline, selection *choice
     rh_tracked *file = choice->file->tracked;
     if (!queue->cutter.reader)
         rh_cutter_init(&queue->cutter, &queue->reading, NULL);
+    if (access(file->row.identity, R_OK) != 0)
+        return rh_fail(err, RH_IO, "%s", strerror(errno));
     rh_listing *listing = NULL;
     RH_TRY(rh_listing_new(&queue->reading, &file->row.identity, 1, (rh_list){0}, &listing, err));
     const rh_status opened = rh_cutter_open(&queue->cutter, rh_listing_item(listing, 0), err);
@@ -312,8 +368,11 @@ bool rh_queue_drain(rh_run *run, rh_pipeline *pipeline, size_t most)
     const bool due = rh_journal_has_due(run->journal, file->tracked->row.id, run->filters);
     rh_err err;
     if (rh_run_end_transaction(run) && due && feed_file(run, pipeline, &choice, &err) != RH_OK) {
-        rh_err_set(&err, RH_IO, "cannot read the queue's file %s: %s", file->tracked->row.identity,
-                   err.message);
+        rh_err_set(&err, RH_IO,
+                   "cannot read the queue's file %s: %s. Restore it, or move it away and run once "
+                   "with --in-doubt skip to give its records up",
+                   file->tracked->row.identity,
+                   err.status == RH_BAD_INPUT ? "it is not as it was written" : err.message);
         rh_run_fail(run, &err);
     }
     pthread_mutex_lock(&queue->lock);
