@@ -52,7 +52,8 @@ typedef struct {
     const char *statement;
 } rh_undo_step;
 
-/* Visits the DELETE that takes a job's rows back from each table, and runs them if `confirmed`. */
+/* Visits the DELETE that takes a job's rows back from each table. If `confirmed`, runs each right
+ * after its visit, and waits for it. */
 RH_MUST_USE rh_status rh_undo(const rh_config *config, uint64_t job, bool confirmed,
                               void (*visit)(void *context, const rh_undo_step *step), void *context,
                               rh_err *err);

@@ -79,14 +79,26 @@ int cli_run_status(const cli_call *call)
     return CLI_DONE;
 }
 
+typedef struct {
+    bool confirmed;
+    uint64_t rows;
+} undoing;
+
 static void show_step(void *context, const rh_undo_step *step)
 {
-    *(uint64_t *)context += step->rows;
+    undoing *undo = context;
+    undo->rows += step->rows;
     rh_buf out = {0};
     cli_add_line(&out, "%s: %s", step->table, cli_counted(step->rows, "row").text);
     cli_add_line(&out, "  %s", step->statement);
     cli_flush(&out, stdout);
     fflush(stdout);
+    if (!undo->confirmed)
+        return;
+    rh_buf wait = {0};
+    cli_add_line(&wait, "Waiting for ClickHouse to delete them from every part and replica; "
+                        "system.mutations shows how far it is.");
+    cli_console_say(&wait, NULL);
 }
 
 int cli_run_undo(const cli_call *call)
@@ -97,13 +109,13 @@ int cli_run_undo(const cli_call *call)
         rh_err_set(&err, RH_USAGE, "undo takes a job's number, which `rowhaul status` shows");
         return cli_fail(&err);
     }
-    uint64_t rows = 0;
-    if (rh_undo(call->config, job, call->confirmed, show_step, &rows, &err) != RH_OK)
+    undoing undo = {.confirmed = call->confirmed};
+    if (rh_undo(call->config, job, call->confirmed, show_step, &undo, &err) != RH_OK)
         return cli_fail(&err);
     rh_buf advice = {0};
     if (call->confirmed)
         cli_add_line(&advice, "Deleted %s of job %" PRIu64 ". Its files can be loaded again.",
-                     cli_counted(rows, "row").text, job);
+                     cli_counted(undo.rows, "row").text, job);
     else
         cli_add_line(&advice, "Nothing was deleted. To do so: rowhaul undo %" PRIu64 " --yes%s",
                      job, call->same_target);

@@ -134,11 +134,8 @@ static rh_status plan(undo *u, rh_err *err)
     return RH_OK;
 }
 
-static rh_status carry_out(undo *u, rh_err *err)
+static rh_status forget_job(undo *u, rh_err *err)
 {
-    for (size_t i = 0; i < u->step_count; i++)
-        RH_TRY(
-            rh_server_query(u->server, RH_ANY_ENDPOINT, u->steps[i].statement, "TSV", NULL, err));
     rh_journal_begin(u->journal, RH_JOURNAL_SYNC);
     rh_journal_return_batches(u->journal, u->job.id);
     rh_journal_undo(u->journal, u->job.id);
@@ -169,10 +166,14 @@ rh_status rh_undo(const rh_config *config, uint64_t job, bool confirmed,
         status = read_job(&u, (int64_t)job, err);
     if (status == RH_OK)
         status = plan(&u, err);
-    for (size_t i = 0; status == RH_OK && i < u.step_count; i++)
+    for (size_t i = 0; status == RH_OK && i < u.step_count; i++) {
         visit(context, &u.steps[i]);
+        if (confirmed)
+            status =
+                rh_server_query(u.server, RH_ANY_ENDPOINT, u.steps[i].statement, "TSV", NULL, err);
+    }
     if (status == RH_OK && confirmed)
-        status = carry_out(&u, err);
+        status = forget_job(&u, err);
 
     if (turn >= 0)
         close(turn);

@@ -21,6 +21,21 @@ Test(undo, takes_back_one_job_and_lets_its_files_load_again)
     expect_each_once(130);
 }
 
+Test(undo, says_what_it_waits_for)
+{
+    th_sql(HEADER_TABLE);
+    th_write("a.log", records(0, 100));
+    load(0, "a.log");
+    cr_assert_null(strstr(th_rowhaul("undo 1").err, "Waiting"));
+    th_sql("SYSTEM STOP MERGES t");
+    const th_process undo = th_spawn("exec rowhaul undo 1 --yes %s", target());
+    await_sql("1\n", "SELECT count() FROM system.mutations WHERE database = database()");
+    TH_EXPECT_HAS(th_read(undo.err_path).ptr, "system.mutations");
+    th_sql("SYSTEM START MERGES t");
+    cr_assert_eq(th_wait(undo).status, 0);
+    TH_EXPECT_SQL("0\n", "SELECT count() FROM t");
+}
+
 Test(undo, gives_a_grown_file_its_earlier_length_back)
 {
     th_sql(HEADER_TABLE);
