@@ -50,6 +50,8 @@ static rh_status prepare(load *l, rh_err *err)
     const rh_settings *settings = &run->settings;
     RH_TRY(rh_settings_check(settings, err));
     tune(run);
+    run->view_settings = *settings;
+    run->view_settings.log = rh_repeats_logger(&run->repeats);
     RH_TRY(rh_list_input(settings, l->paths, l->path_count, run->dead_letters, settings->rejects,
                          &run->listing, err));
     for (size_t i = 0; i < rh_listing_count(run->listing); i++)
@@ -121,6 +123,7 @@ static void close_run(rh_run *run)
     if (run->listing)
         rh_listing_free(run->listing);
     rh_slab_pool_close(&run->slabs);
+    rh_repeats_close(&run->repeats);
     rh_arena_free(&run->arena);
     pthread_mutex_destroy(&run->lock);
     pthread_mutex_destroy(&run->counting);
@@ -142,6 +145,7 @@ static rh_status run_load(const rh_config *config, const char *const *paths, siz
     pthread_mutex_init(&run->lock, NULL);
     pthread_mutex_init(&run->counting, NULL);
     rh_slab_pool_init(&run->slabs);
+    rh_repeats_init(&run->repeats, run->settings.log);
     *report = NULL;
     rh_status status = prepare(&l, err);
     if (status == RH_OK) {

@@ -74,7 +74,7 @@ rh_status rh_run_refresh_view(rh_run *run, const rh_view *stale, rh_err *err)
     /* The first view is opened before the run has a journal, and is impatient only until then. */
     const rh_patience patience = run->journal ? rh_run_patience(run) : (rh_patience){0};
     const rh_status status =
-        rh_schema_view_open(&run->settings, run->server, patience, &view->schema, err);
+        rh_schema_view_open(&run->view_settings, run->server, patience, &view->schema, err);
     view->schema.patience = rh_run_patience(run);
     pthread_mutex_lock(&run->lock);
     if (status == RH_OK && (!stale || stale == run->view)) {

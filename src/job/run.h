@@ -4,6 +4,7 @@
 #include "input/listing.h"
 #include "job/build/slabs.h"
 #include "job/ledger.h"
+#include "job/repeats.h"
 #include "job/target.h"
 #include "journal/files.h"
 #include "journal/rejects.h"
@@ -39,6 +40,8 @@ typedef struct rh_queue rh_queue;
 
 typedef struct {
     rh_settings settings;
+    rh_settings view_settings; /* the same, but that their log goes through `repeats` */
+    rh_repeats repeats;
     bool dead_letters;
     bool compress;
     size_t most_batches; /* that may wait for the server while another is filled */

@@ -196,4 +196,7 @@ Test(held, they_are_rejected_when_their_time_is_up)
     cr_assert_eq(result.status, 3, "%s", result.err);
     cr_assert_eq(reported(result, "read"), 2);
     TH_EXPECT_HAS(th_read(th_path("bad")).ptr, "no_table");
+    TH_EXPECT_HAS(result.err, "a load waits");
+    cr_assert_null(strstr(strstr(result.err, "a load waits") + 1, "a load waits"), "%s",
+                   result.err);
 }
