@@ -50,17 +50,27 @@ void rh_journal_file(rh_journal *journal, int64_t id, rh_file_rows *rows)
     read_files(journal, RH_JOURNAL_SELECT(journal, SELECT_FILES "WHERE id = ?", RH_INT(id)), rows);
 }
 
+static int compare_ids(const void *a, const void *b)
+{
+    const int64_t left = ((const rh_file_row *)a)->id, right = ((const rh_file_row *)b)->id;
+    return (left > right) - (left < right);
+}
+
 void rh_journal_files_at(rh_journal *journal, int64_t target, const char *identity,
                          const char *version, rh_file_rows *rows)
 {
+    const size_t first = rows->count;
     read_files(journal,
                RH_JOURNAL_SELECT(
                    journal,
                    SELECT_FILES
                    "INDEXED BY file_by_identity WHERE identity = ? AND version = ? AND target = ? "
-                   "AND NOT replaced_by AND NOT queued ORDER BY id",
+                   "AND NOT replaced_by AND NOT queued",
                    RH_TEXT(identity), RH_TEXT(version), RH_INT(target)),
                rows);
+    /* ORDER BY would set up a sorter for every file, which is nearly always one row. */
+    if (rows->count > first + 1)
+        qsort(rows->items + first, rows->count - first, sizeof *rows->items, compare_ids);
 }
 
 uint64_t rh_journal_next_length(rh_journal *journal, int64_t target, uint64_t head, uint64_t after)

@@ -226,3 +226,19 @@ Test(known_files, a_cut_file_is_no_part_of_one_whose_table_is_gone)
     th_sql(PLAIN_TABLE);
     cr_assert_gt(reported(load(1, "part.gz"), "inserted"), 5000);
 }
+
+Test(known_files, changes_are_found_among_many_that_are_skipped)
+{
+    th_sql(PLAIN_TABLE);
+    for (unsigned i = 0; i < 700; i++)
+        th_write(th_format("logs/%u.log", i), records(i, i + 1));
+    sh("cd logs; tar cf 350.tar 351.log 352.log 353.log; rm 35[123].log");
+    load(0, "logs");
+    th_write("logs/1.log", th_format("%s%s", records(1, 2), records(700, 701)));
+    th_write("logs/600.log", th_format("%s%s", records(600, 601), records(701, 702)));
+    th_write("logs/601a.log", records(702, 703));
+    sh("mv logs/603.log logs/603.old.log");
+    cr_assert_eq(reported(load(0, "logs"), "read"), 3);
+    expect_each_once(703);
+    cr_assert_eq(reported(load(0, "logs"), "read"), 0);
+}

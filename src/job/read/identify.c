@@ -15,10 +15,9 @@ static uint64_t hash_list(uint64_t hash, rh_list list)
 void rh_identifier_init(rh_identifier *identifier, rh_run *run)
 {
     const rh_settings *settings = &run->settings;
-    *identifier =
-        (rh_identifier){.run = run,
-                        .standings.stop_if_emptied = true,
-                        .selection = hash_list(hash_list(0, settings->include), settings->skip)};
+    *identifier = (rh_identifier){.run = run, .standings.stop_if_emptied = true};
+    identifier->selection =
+        rh_format(" %lx", hash_list(hash_list(0, settings->include), settings->skip));
     rh_journal_begin(run->journal, RH_JOURNAL_READ);
     identifier->last_file = rh_journal_last_file(run->journal, run->job.target);
     rh_run_end_transaction(run);
@@ -30,8 +29,9 @@ void rh_identifier_close(rh_identifier *identifier)
     rh_dict_free(&identifier->claimed);
     rh_dict_free(&identifier->contents);
     free(identifier->passed);
+    free(identifier->selection);
     rh_buf_free(&identifier->version);
-    rh_file_rows_free(&identifier->unchanged);
+    rh_file_rows_free(&identifier->ahead.rows);
     rh_dict_free(&identifier->stems);
     free(identifier->file_of_stem);
     rh_cutter_close(&identifier->twin);
@@ -102,26 +102,64 @@ static bool has_work_pending(rh_run *run, const rh_file_row *row)
     return rh_run_end_transaction(run) && any;
 }
 
-static void read_unchanged(rh_identifier *identifier, const rh_item *item)
+/* Leaves it empty, and is false, if the item has none. */
+static bool set_version(rh_identifier *identifier, const rh_item *item)
+{
+    identifier->version.len = 0;
+    if (!item->version || item->once)
+        return false;
+    rh_buf_add_text(&identifier->version, item->version);
+    rh_buf_add_text(&identifier->version, identifier->selection);
+    return true;
+}
+
+/* Takes twice as many as last time, so that the work is in proportion to the items skipped. */
+static void read_ahead(rh_identifier *identifier)
 {
     rh_run *run = identifier->run;
-    rh_file_rows *rows = &identifier->unchanged;
-    rows->count = identifier->version.len = 0;
-    rh_arena_reset(&rows->arena);
-    if (!item->version || item->once)
-        return;
-    rh_buf_printf(&identifier->version, "%s %lx", item->version, identifier->selection);
+    rh_items_ahead *ahead = &identifier->ahead;
+    const size_t wanted = RH_MIN(RH_MAX(2 * ahead->count, 1), RH_MOST_ITEMS_AHEAD);
+    ahead->first = identifier->item;
+    ahead->count = RH_MIN(wanted, rh_listing_count(run->listing) - ahead->first);
+    ahead->rows.count = 0;
+    rh_arena_reset(&ahead->rows.arena);
+    rh_journal_begin(run->journal, RH_JOURNAL_READ);
+    for (size_t i = 0; i < ahead->count; i++) {
+        const rh_item *item = rh_listing_item(run->listing, ahead->first + i);
+        if (set_version(identifier, item))
+            rh_journal_files_at(run->journal, run->job.target, item->identity,
+                                rh_buf_text(&identifier->version), &ahead->rows);
+        ahead->ends[i] = ahead->rows.count;
+    }
+    rh_run_end_transaction(run);
+}
+
+static void read_unchanged(rh_identifier *identifier)
+{
+    const rh_items_ahead *ahead = &identifier->ahead;
+    identifier->unchanged_count = 0;
     if (!identifier->last_file)
         return;
-    rh_journal_begin(run->journal, RH_JOURNAL_READ);
-    rh_journal_files_at(run->journal, run->job.target, item->identity,
-                        rh_buf_text(&identifier->version), rows);
-    rh_run_end_transaction(run);
-    size_t kept = 0;
-    for (size_t i = 0; i < rows->count; i++)
-        if (is_available(identifier, &rows->items[i]))
-            rows->items[kept++] = rows->items[i];
-    rows->count = kept;
+    if (identifier->item - ahead->first >= ahead->count)
+        read_ahead(identifier);
+    const size_t at = identifier->item - ahead->first, start = at ? ahead->ends[at - 1] : 0;
+    for (size_t i = start; i < ahead->ends[at]; i++) {
+        identifier->unchanged = &ahead->rows.items[start];
+        if (is_available(identifier, &ahead->rows.items[i]))
+            identifier->unchanged[identifier->unchanged_count++] = ahead->rows.items[i];
+    }
+}
+
+static bool is_all_loaded(const rh_identifier *identifier)
+{
+    bool counted = false;
+    for (size_t i = 0; i < identifier->unchanged_count; i++) {
+        const rh_file_row *row = &identifier->unchanged[i];
+        if (!row->extent.complete || row->in_flight || has_work_pending(identifier->run, row))
+            return false;
+        counted |= row->extent.item_files == identifier->unchanged_count;
+    }
+    return counted;
 }
 
 bool rh_identify_item(rh_identifier *identifier, size_t index)
@@ -129,31 +167,31 @@ bool rh_identify_item(rh_identifier *identifier, size_t index)
     rh_run *run = identifier->run;
     const rh_item *item = rh_listing_item(run->listing, index);
     identifier->item = index;
-    read_unchanged(identifier, item);
-
-    const rh_file_rows *rows = &identifier->unchanged;
-    bool counted = false;
-    for (size_t i = 0; i < rows->count; i++) {
-        const rh_file_row *row = &rows->items[i];
-        if (!row->extent.complete || row->in_flight || has_work_pending(run, row))
-            return false;
-        counted |= row->extent.item_files == rows->count;
+    read_unchanged(identifier);
+    if (!is_all_loaded(identifier)) {
+        /* Reading it may take long, and what was read ahead would be stale by then. */
+        identifier->ahead.count = 0;
+        set_version(identifier, item);
+        return false;
     }
-    for (size_t i = 0; counted && i < rows->count; i++) {
-        rh_file_row row = rows->items[i];
-        char *name = rh_format("%s%s", item->name, row.member);
-        row.name = name;
+    rh_buf name = {0};
+    for (size_t i = 0; i < identifier->unchanged_count; i++) {
+        rh_file_row row = identifier->unchanged[i];
+        name.len = 0;
+        rh_buf_add_text(&name, item->name);
+        rh_buf_add_text(&name, row.member);
+        row.name = rh_buf_text(&name);
         rh_ledger_end_file(&run->ledger, track(identifier, &row, 0)->number, RH_FILE_ALREADY_LOADED,
                            NULL);
-        free(name);
     }
-    return counted;
+    rh_buf_free(&name);
+    return true;
 }
 
 static const rh_file_row *find_unchanged(rh_identifier *identifier, const char *member)
 {
-    for (size_t i = 0; i < identifier->unchanged.count; i++) {
-        const rh_file_row *row = &identifier->unchanged.items[i];
+    for (size_t i = 0; i < identifier->unchanged_count; i++) {
+        const rh_file_row *row = &identifier->unchanged[i];
         if (strcmp(row->member, member) == 0 && is_free(identifier, row))
             return row;
     }

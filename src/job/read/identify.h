@@ -5,12 +5,21 @@
 #include "job/read/cutter.h"
 #include "job/read/standing.h"
 
+enum { RH_MOST_ITEMS_AHEAD = 256 };
+
+/* What the journal has for a run of items, read in one transaction. */
+typedef struct {
+    size_t first, count;
+    rh_file_rows rows;
+    size_t ends[RH_MOST_ITEMS_AHEAD]; /* of each item's rows */
+} rh_items_ahead;
+
 typedef struct {
     rh_run *run;
     rh_standings standings;
-    int64_t last_file;  /* later ones were made during this run, so are not what it reads */
-    uint64_t selection; /* a hash of the settings that change what an item holds */
-    rh_dict claimed;    /* ids */
+    int64_t last_file; /* later ones were made during this run, so are not what it reads */
+    char *selection; /* ends each version: a hash of the settings that change what an item holds */
+    rh_dict claimed; /* ids */
     /* So that many copies of one file are not each looked at for every other. */
     rh_dict contents;
     int64_t *passed;
@@ -18,7 +27,9 @@ typedef struct {
     /* Of the current item. */
     size_t item;
     rh_buf version;
-    rh_file_rows unchanged; /* the files it held when it last had this version */
+    rh_file_row *unchanged; /* the files it held when it last had this version; in `ahead` */
+    size_t unchanged_count;
+    rh_items_ahead ahead;
 
     /* Whole files by their path less a compression suffix. */
     rh_dict stems;
