@@ -96,6 +96,7 @@ static uint64_t end_job(load *l)
     if (l->claim < 0)
         return 0;
     rh_journal_begin(run->journal, RH_JOURNAL_WRITE);
+    rh_journal_sync(run->journal);
     const bool kept = rh_journal_close_job(run->journal, run->job.id, !run->failure.status);
     rh_run_end_transaction(run);
     rh_claim_release(run->journal, run->job.id, l->claim);

@@ -93,7 +93,9 @@ static bool check(rh_journal *journal, int code)
         rh_err_set(&journal->failure, RH_IO,
                    "the journal in %s failed: %s. Check that folder's space and permissions, "
                    "then run the same command again",
-                   journal->folder, sqlite3_errmsg(journal->db));
+                   journal->folder,
+                   code == sqlite3_errcode(journal->db) ? sqlite3_errmsg(journal->db)
+                                                        : sqlite3_errstr(code));
     return !journal->failure.status;
 }
 
@@ -179,6 +181,14 @@ rh_status rh_journal_end(rh_journal *journal, rh_err *err)
     journal->seconds += rh_monotonic_seconds() - journal->began;
     pthread_mutex_unlock(&journal->lock);
     return status;
+}
+
+bool rh_journal_sync(rh_journal *journal)
+{
+    sqlite3_file *log = NULL;
+    return check(journal,
+                 sqlite3_file_control(journal->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log)) &&
+           check(journal, log->pMethods->xSync(log, SQLITE_SYNC_NORMAL));
 }
 
 static rh_status create_or_check_tables(rh_journal *journal, rh_err *err)

@@ -30,6 +30,8 @@ typedef enum {
 
 void rh_journal_begin(rh_journal *journal, rh_journal_mode mode);
 RH_MUST_USE rh_status rh_journal_end(rh_journal *journal, rh_err *err);
+/* Puts every earlier transaction on disk, another run's too. False if it could not. */
+bool rh_journal_sync(rh_journal *journal);
 
 typedef struct {
     int type; /* SQLITE_INTEGER, SQLITE_TEXT or SQLITE_BLOB; 0 ends a list */

@@ -142,7 +142,9 @@ rh_status rh_rejects_commit(rh_rejects *rejects, const rh_str *entries, size_t c
     pthread_mutex_lock(&rejects->lock);
     rh_status status = count ? append(rejects, entries, count, err) : RH_OK;
     if (status == RH_OK) {
-        rh_journal_begin(rejects->journal, RH_JOURNAL_SYNC);
+        /* Until this is on disk, a power cut takes the entries back. With none, nothing outside the
+         * journal rests on it before an insert is announced, which syncs. */
+        rh_journal_begin(rejects->journal, count ? RH_JOURNAL_SYNC : RH_JOURNAL_WRITE);
         if (count)
             forget_tail(rejects->journal, rejects->path);
         commit(context);

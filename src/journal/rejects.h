@@ -20,6 +20,7 @@ void rh_rejects_close(rh_rejects *rejects);
 /* Takes the uncommitted ends, which a killed run leaves, off all of the journal's rejects files. */
 RH_MUST_USE rh_status rh_rejects_recover(rh_journal *journal, rh_err *err);
 
-/* Appends the entries, and calls `commit` inside the synced transaction that makes them count. */
+/* Appends the entries, and calls `commit` inside the transaction that makes them count. That is
+ * synced only if there are any. */
 RH_MUST_USE rh_status rh_rejects_commit(rh_rejects *rejects, const rh_str *entries, size_t count,
                                         void (*commit)(void *context), void *context, rh_err *err);

@@ -272,8 +272,9 @@ static bool remove_if_done(rh_run *run, const queue_file *file)
     rh_journal_begin(run->journal, RH_JOURNAL_WRITE);
     rh_journal_file(run->journal, file->tracked->row.id, &rows);
     const bool done = rows.count && !rows.items->has_pending && !rows.items->in_flight;
-    if (done) {
-        /* In this order, a kill leaves a row with nothing pending, which the next run removes. */
+    if (done && rh_journal_sync(run->journal)) {
+        /* In this order, a kill or a power cut leaves a row with nothing pending, which the next
+         * run removes. */
         unlink(file->tracked->row.identity);
         rh_journal_forget_file(run->journal, file->tracked->row.id);
     }

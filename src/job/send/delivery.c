@@ -63,12 +63,29 @@ static void count_stored(rh_run *run, const rh_shipment *shipment, rh_str record
     free(table);
 }
 
+/* While the job has other shipments, the next of them to be announced or the last to be stored
+ * syncs for this one. Till then a power cut leaves it in doubt, as it does those in flight. */
+static bool retire_stored(rh_run *run, const rh_shipment_row *row)
+{
+    rh_journal_begin(run->journal, RH_JOURNAL_WRITE);
+    rh_journal_retire(run->journal, row, row->rows);
+    const bool last = !rh_journal_has_batches(run->journal, row->job);
+    if (!rh_run_end_transaction(run))
+        return false;
+    if (last) {
+        rh_journal_begin(run->journal, RH_JOURNAL_READ);
+        rh_journal_sync(run->journal);
+        rh_run_end_transaction(run);
+    }
+    return true;
+}
+
 static step finish_stored(delivery *d)
 {
     const rh_shipment *shipment = d->shipment;
     const rh_shipment_row *row = &shipment->row;
     /* If this cannot be written, the next run finds the shipment in doubt, and counts it. */
-    if (!rh_commit_retirement(d->run, &(rh_retirement){.shipment = shipment, .stored = row->rows}))
+    if (!retire_stored(d->run, row))
         return STEP_DONE;
     count_stored(d->run, shipment, row->records, row->rows);
     d->run->schema_changes = 0;
