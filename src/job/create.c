@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/sql.h"
-#include "job/check_mapping.h"
-#include "job/infer.h"
+#include "job/check/mapping.h"
+#include "job/infer/infer.h"
 
 #include <rowhaul/schema.h>
 

@@ -1,9 +1,9 @@
-#include "job/check_stage.h"
+#include "job/check/stage.h"
 
 #include "base/error.h"
 #include "base/sql.h"
-#include "job/check_engine.h"
-#include "job/check_mapping.h"
+#include "job/check/engine.h"
+#include "job/check/mapping.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "job/infer_type.h"
+#include "job/infer/type.h"
 
 #include "config/value.h"
 

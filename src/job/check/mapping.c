@@ -1,4 +1,4 @@
-#include "job/check_mapping.h"
+#include "job/check/mapping.h"
 
 #include "base/dict.h"
 #include "base/error.h"

@@ -1,7 +1,7 @@
 /* The target as a load would find it once it had made its tables, with none of them made. */
 #pragma once
 
-#include "job/check_tally.h"
+#include "job/check/tally.h"
 #include "job/create.h"
 #include "job/target.h"
 

@@ -1,7 +1,7 @@
 /* From a sample to a table's columns. */
 #pragma once
 
-#include "job/infer_sample.h"
+#include "job/infer/sample.h"
 #include "schema/ddl.h"
 
 /* Adds a column for each field that deserves one and each that --map names, and tells the table

@@ -1,4 +1,4 @@
-#include "job/infer_sample.h"
+#include "job/infer/sample.h"
 
 #include "job/scan.h"
 

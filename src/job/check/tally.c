@@ -1,4 +1,4 @@
-#include "job/check_tally.h"
+#include "job/check/tally.h"
 
 #include <inttypes.h>
 

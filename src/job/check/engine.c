@@ -1,4 +1,4 @@
-#include "job/check_engine.h"
+#include "job/check/engine.h"
 
 #include "base/error.h"
 #include "clickhouse/engine_path.h"

@@ -1,8 +1,8 @@
-#include "job/infer.h"
+#include "job/infer/infer.h"
 
 #include "base/json_text.h"
 #include "config/value.h"
-#include "job/infer_type.h"
+#include "job/infer/type.h"
 #include "map/time_fields.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "clickhouse/probe.h"
-#include "job/check_engine.h"
+#include "job/check/engine.h"
 
 #include <unistd.h>
 

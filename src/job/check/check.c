@@ -2,7 +2,7 @@
  * record cell by cell costs far more, so that is done for rejects and for a sample of the rest. */
 #include "base/clock.h"
 #include "base/error.h"
-#include "job/check_stage.h"
+#include "job/check/stage.h"
 #include "job/ledger.h"
 #include "job/scan.h"
 
