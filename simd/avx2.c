@@ -24,12 +24,6 @@ AVX2 static inline uint64_t bits_equal(const char *text, char byte)
                    _mm256_cmpeq_epi8(load(text + 32), wanted));
 }
 
-AVX2 static inline uint64_t bits_exotic(const char *text)
-{
-    const __m256i one = _mm256_set1_epi8(1);
-    return bits_of(_mm256_cmpgt_epi8(one, load(text)), _mm256_cmpgt_epi8(one, load(text + 32)));
-}
-
 AVX2 static size_t count_newlines(rh_str text)
 {
     size_t count = 0, at = 0;
@@ -38,32 +32,35 @@ AVX2 static size_t count_newlines(rh_str text)
     return count + rh_kernels_scalar.count_newlines((rh_str){text.ptr + at, text.len - at});
 }
 
-AVX2 static rh_line first_line(rh_str text)
+/* The first is stored whether or not there is one, so that lines of usual length take no branch. */
+AVX2 static inline uint16_t *store_offsets(uint16_t *to, size_t at, uint64_t bits)
 {
-    uint64_t exotic = 0;
-    for (size_t at = 0;; at += 64) {
-        const uint64_t newlines = bits_equal(text.ptr + at, '\n');
-        const size_t left = text.len - at;
-        if (newlines || left <= 64) {
-            const size_t before = _tzcnt_u64(newlines), len = before < left ? before : left;
-            exotic |= _bzhi_u64(bits_exotic(text.ptr + at), (unsigned)len);
-            return (rh_line){at + len, exotic != 0};
-        }
-        exotic |= bits_exotic(text.ptr + at);
-    }
+    *to = (uint16_t)(at + _tzcnt_u64(bits));
+    uint16_t *const end = to + _mm_popcnt_u64(bits);
+    while (__builtin_expect((bits = _blsr_u64(bits)) != 0, 0))
+        *++to = (uint16_t)(at + _tzcnt_u64(bits));
+    return end;
 }
 
-AVX2 static size_t split_fields(rh_str text, uint32_t *spaces, size_t wanted)
+AVX2 static uint32_t find_newlines(rh_str text, uint16_t *offsets)
 {
-    size_t found = 0;
-    for (size_t at = 0; at < text.len && found < wanted; at += 64) {
-        uint64_t bits = bits_equal(text.ptr + at, ' ');
-        if (text.len - at < 64)
-            bits = _bzhi_u64(bits, (unsigned)(text.len - at));
-        for (; bits && found < wanted; bits = _blsr_u64(bits))
-            spaces[found++] = (uint32_t)(at + _tzcnt_u64(bits));
+    /* Another core read the text. What comes later is fetched while this is parsed. */
+    enum { AHEAD = 20 << 10 };
+    uint16_t *to = offsets;
+    size_t at = 0;
+    for (; at + 64 <= text.len; at += 64) {
+        __builtin_prefetch(text.ptr + at + AHEAD, 0, 2);
+        to = store_offsets(to, at, bits_equal(text.ptr + at, '\n'));
     }
-    return found;
+    if (at < text.len)
+        to = store_offsets(to, at,
+                           _bzhi_u64(bits_equal(text.ptr + at, '\n'), (unsigned)(text.len - at)));
+    return (uint32_t)(to - offsets);
+}
+
+AVX2 static uint64_t mark_spaces(const char *text)
+{
+    return bits_equal(text, ' ');
 }
 
 AVX2 static inline unsigned bits_digit(__m128i values)
@@ -162,6 +159,6 @@ AVX2 static bool parse_uuid(const char *text, char *out)
            text[18] == '-' && text[23] == '-';
 }
 
-const rh_kernels rh_kernels_avx2 = {count_newlines, first_line, split_fields,
+const rh_kernels rh_kernels_avx2 = {count_newlines, find_newlines, mark_spaces,
                                     read_stamp,     parse_ipv4, parse_uuid};
 #endif

@@ -6,10 +6,7 @@
 
 #include <stdint.h>
 
-typedef struct {
-    size_t len;  /* up to the first newline, or all of the text */
-    bool exotic; /* those bytes include a NUL or one past ASCII */
-} rh_line;
+enum { RH_NEWLINE_WINDOW = 4096, RH_MARKED_BYTES = 64 };
 
 enum { RH_STAMP_BYTES = sizeof "2024-05-06T07:08:09" - 1 };
 
@@ -24,9 +21,11 @@ typedef struct {
 typedef struct {
     /* Needs no padding. */
     size_t (*count_newlines)(rh_str text);
-    rh_line (*first_line)(rh_str padded);
-    /* Stores the offsets of the first `wanted` spaces, and gives how many there are. */
-    size_t (*split_fields)(rh_str padded, uint32_t *spaces, size_t wanted);
+    /* Stores the offsets of those in up to RH_NEWLINE_WINDOW bytes, and gives how many there are.
+     * One more offset may be written. */
+    uint32_t (*find_newlines)(rh_str padded, uint16_t *offsets);
+    /* Reads exactly RH_MARKED_BYTES, and sets a bit for each space. */
+    uint64_t (*mark_spaces)(const char *text);
     /* Reads exactly RH_STAMP_BYTES: YYYY-MM-DDThh:mm:ss, or the same with a space for the T. */
     rh_stamp_digits (*read_stamp)(const char *text);
     /* Four decimal numbers of up to three digits. 1.2.3.4 is 0x01020304. */

@@ -10,24 +10,21 @@ static size_t count_newlines(rh_str text)
     return count;
 }
 
-static rh_line first_line(rh_str text)
+static uint32_t find_newlines(rh_str text, uint16_t *offsets)
 {
-    const char *newline = memchr(text.ptr, '\n', text.len);
-    const size_t len = newline ? (size_t)(newline - text.ptr) : text.len;
-    uint8_t exotic = 0;
-    for (size_t i = 0; i < len; i++)
-        exotic |= (int8_t)text.ptr[i] <= 0;
-    return (rh_line){len, exotic};
+    uint32_t count = 0;
+    for (const char *at = text.ptr, *end = at + text.len;
+         (at = memchr(at, '\n', (size_t)(end - at))); at++)
+        offsets[count++] = (uint16_t)(at - text.ptr);
+    return count;
 }
 
-static size_t split_fields(rh_str text, uint32_t *spaces, size_t wanted)
+static uint64_t mark_spaces(const char *text)
 {
-    size_t found = 0;
-    for (size_t i = 0; i < text.len && found < wanted; i++) {
-        if (text.ptr[i] == ' ')
-            spaces[found++] = (uint32_t)i;
-    }
-    return found;
+    uint64_t marks = 0;
+    for (unsigned i = 0; i < RH_MARKED_BYTES; i++)
+        marks |= (uint64_t)(text[i] == ' ') << i;
+    return marks;
 }
 
 static uint8_t two_digits(const char *text)
@@ -88,5 +85,5 @@ static bool parse_uuid(const char *text, char *out)
     return true;
 }
 
-const rh_kernels rh_kernels_scalar = {count_newlines, first_line, split_fields,
+const rh_kernels rh_kernels_scalar = {count_newlines, find_newlines, mark_spaces,
                                       read_stamp,     parse_ipv4, parse_uuid};

@@ -54,6 +54,14 @@ static inline void rh_buf_add_padded(rh_buf *buf, rh_str padded)
         memcpy(to, padded.ptr, padded.len);
 }
 
+/* For texts that are often long, but seldom so long that a call would pay. `to` is padded too. */
+static inline void rh_copy_padded(char *to, rh_str padded)
+{
+    memcpy(to, padded.ptr, RH_PADDING);
+    for (size_t at = RH_PADDING; at < padded.len; at += RH_PADDING)
+        memcpy(to + at, padded.ptr + at, RH_PADDING);
+}
+
 static inline void rh_buf_add_text(rh_buf *buf, const char *text)
 {
     rh_buf_add(buf, text, strlen(text));

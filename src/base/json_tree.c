@@ -17,7 +17,7 @@ struct rh_json_parser {
     const uint32_t *token, *limit; /* those not yet read; *limit is text.len */
     const char *backslash;         /* no string that ends by here needs unescaping */
 
-    rh_node *nodes;
+    rh_node *nodes, *unused; /* the second is where the next value goes */
     size_t node_room;
     rh_buf unescaped;
     char error[200];
@@ -110,6 +110,12 @@ static void find_backslash(rh_json_parser *parser, const char *from)
     parser->backslash = found ? found : end;
 }
 
+static void forget_values(rh_json_parser *parser)
+{
+    parser->unused = parser->nodes;
+    parser->unescaped.len = 0;
+}
+
 static bool find_tokens(rh_json_parser *parser, rh_str text)
 {
     uint32_t count = 0;
@@ -127,7 +133,7 @@ static bool find_tokens(rh_json_parser *parser, rh_str text)
         free(parser->nodes);
         parser->nodes = rh_realloc(NULL, parser->node_room, sizeof *parser->nodes);
     }
-    parser->unescaped.len = 0;
+    forget_values(parser);
     rh_buf_reserve(&parser->unescaped, text.len);
     find_backslash(parser, text.ptr);
     return true;
@@ -229,12 +235,11 @@ static const rh_node *build(rh_json_parser *parser)
 {
     const char *const text = parser->text.ptr;
     const uint32_t *token = parser->token, *const limit = parser->limit;
-    rh_node *const nodes = parser->nodes;
+    rh_node *const nodes = parser->unused;
     rh_node *node = nodes, *parent = nodes;
     uint32_t children = 0;
     size_t depth = 0;
     char closer = 0;
-    parser->unescaped.len = 0;
 
 element:
     node->key = text;
@@ -288,6 +293,7 @@ after_value:
     }
     if (depth == 0) {
         parser->token = token;
+        parser->unused = node;
         return nodes;
     }
 
@@ -331,13 +337,19 @@ static bool seek_token(rh_json_parser *parser, rh_str text)
     return *parser->token == offset;
 }
 
+const rh_node *rh_json_parse_beside(rh_json_parser *parser, rh_str text)
+{
+    const rh_node *root = seek_token(parser, text) ? build(parser) : NULL;
+    if (RH_LIKELY(root && root->kind == RH_OBJECT &&
+                  parser->text.ptr + parser->token[-1] + 1 == text.ptr + text.len))
+        return root;
+    parser->token = NULL;
+    return NULL;
+}
+
 const rh_node *rh_json_parse_in_run(rh_json_parser *parser, rh_str text)
 {
-    if (seek_token(parser, text)) {
-        const rh_node *root = build(parser);
-        if (root && root->kind == RH_OBJECT &&
-            parser->text.ptr + parser->token[-1] + 1 == text.ptr + text.len)
-            return root;
-    }
-    return rh_json_parse(parser, text);
+    forget_values(parser);
+    const rh_node *root = rh_json_parse_beside(parser, text);
+    return root ? root : rh_json_parse(parser, text);
 }

@@ -21,3 +21,6 @@ void rh_json_begin_run(rh_json_parser *parser, rh_str run);
 /* As rh_json_parse, whatever the text. It is fast for the run's objects, taken in order and without
  * white space around them, up to the first call that fails. */
 const rh_node *rh_json_parse_in_run(rh_json_parser *parser, rh_str text);
+/* The same, but the nodes of the calls before stay valid. NULL where that cannot be done, which
+ * need not be a fault of the text. */
+const rh_node *rh_json_parse_beside(rh_json_parser *parser, rh_str text);

@@ -25,17 +25,43 @@ rh_cell rh_column_add(rh_column *column, const rh_node *value, rh_converter *con
     return rh_store_add(&column->store, value, converter);
 }
 
+static bool holds_time(const rh_type *type)
+{
+    for (size_t i = 0; i < type->child_count; i++) {
+        if (holds_time(&type->children[i]))
+            return true;
+    }
+    return rh_type_is_time(type);
+}
+
+size_t rh_column_add_each(rh_column *column, const rh_record *records, rh_values values,
+                          rh_converter *converter)
+{
+    rh_store *store = &column->store;
+    if (records->kind != RH_RECORD_SYSLOG || !holds_time(store->type))
+        return store->add.each(store, values, converter);
+    /* The converter knows one stamp at a time. */
+    for (size_t i = 0; i < values.count; i++) {
+        converter->stamp = records[i].stamp;
+        if (!store->add.each(store, (rh_values){values.items + i, 1}, converter))
+            return i;
+    }
+    return values.count;
+}
+
+size_t rh_column_add_times(rh_column *column, const rh_time *times, size_t count)
+{
+    return rh_store_add_times(&column->store, times, count);
+}
+
 rh_cell rh_column_add_time(rh_column *column, rh_time time, rh_converter *converter)
 {
-    int64_t ticks = 0;
-    if (RH_UNLIKELY(!rh_time_ticks(&column->store, time, &ticks))) {
-        char bytes[RH_TIME_TEXT_MAX];
-        const rh_node text = rh_string_node((rh_str){bytes, rh_time_format(time, 0, bytes)});
-        rh_misfit(converter, &text, column->store.type);
-        return RH_CELL_BAD;
-    }
-    rh_store_add_words(&column->store, (uint64_t)ticks, 0);
-    return RH_CELL_VALUE;
+    if (RH_LIKELY(rh_store_add_times(&column->store, &time, 1)))
+        return RH_CELL_VALUE;
+    char bytes[RH_TIME_TEXT_MAX];
+    const rh_node text = rh_string_node((rh_str){bytes, rh_time_format(time, 0, bytes)});
+    rh_misfit(converter, &text, column->store.type);
+    return RH_CELL_BAD;
 }
 
 void rh_column_add_uuid(rh_column *column, rh_uuid uuid)
@@ -61,20 +87,20 @@ void rh_column_add_null(rh_column *column)
     rh_store_add_empty(&column->store);
 }
 
-static void keep_rows(rh_column *column, uint32_t rows)
+void rh_column_keep_rows(rh_column *column, size_t rows)
 {
-    rh_store_truncate(&column->store, rows);
+    rh_store_truncate(&column->store, (uint32_t)rows);
     column->defaults.len = RH_MIN(column->defaults.len, rows);
 }
 
 void rh_column_drop_last(rh_column *column)
 {
-    keep_rows(column, column->store.rows - 1);
+    rh_column_keep_rows(column, column->store.rows - 1);
 }
 
 void rh_column_reset(rh_column *column)
 {
-    keep_rows(column, 0);
+    rh_column_keep_rows(column, 0);
 }
 
 size_t rh_column_bytes(const rh_column *column)

@@ -43,6 +43,16 @@ const char *rh_converter_error(const rh_converter *converter);
 bool rh_convert_time(rh_converter *converter, const rh_column_spec *spec, const rh_node *value,
                      rh_time *time);
 
+/* One for each of a run of records; NULL where it has none. */
+typedef struct {
+    const rh_node *const *items;
+    size_t count;
+} rh_values;
+
+/* As rh_convert_time, up to the first value that is absent or no time. Gives how many were read. */
+size_t rh_convert_times(rh_converter *converter, const rh_column_spec *spec,
+                        const rh_record *records, rh_values values, rh_time *times);
+
 typedef struct rh_column rh_column;
 
 /* `format` is the one it will be written in; never RH_FORMAT_AUTO. */
@@ -62,6 +72,10 @@ typedef enum {
 rh_cell rh_column_add(rh_column *column, const rh_node *value, rh_converter *converter);
 /* For a time column. */
 rh_cell rh_column_add_time(rh_column *column, rh_time time, rh_converter *converter);
+/* These two add values up to the first that is bad, and give how many. */
+size_t rh_column_add_each(rh_column *column, const rh_record *records, rh_values values,
+                          rh_converter *converter);
+size_t rh_column_add_times(rh_column *column, const rh_time *times, size_t count);
 /* For a UUID column. */
 void rh_column_add_uuid(rh_column *column, rh_uuid uuid);
 /* The DEFAULT expression if there is one, else NULL or the type's own default. Native cannot ask
@@ -73,6 +87,8 @@ void rh_column_add_null(rh_column *column);
 bool rh_column_asks_for_default(const rh_column *column);
 /* Takes back the last row. */
 void rh_column_drop_last(rh_column *column);
+/* Takes back all but so many. */
+void rh_column_keep_rows(rh_column *column, size_t rows);
 /* Empties it, keeping its memory. What it is then written as depends only on the calls since. */
 void rh_column_reset(rh_column *column);
 

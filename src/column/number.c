@@ -37,27 +37,6 @@ bool rh_read_integer(const rh_store *store, const rh_node *value, rh_converter *
            rh_misfit(converter, value, type);
 }
 
-rh_cell rh_add_small_integer(rh_store *store, const rh_node *value, rh_converter *converter)
-{
-    const size_t width = store->type->width;
-    const bool is_signed = store->type->kind == RH_TYPE_INT;
-    if (RH_UNLIKELY(value->kind >= RH_ARRAY || !value->len || !rh_has_room(&store->data, width)))
-        return rh_store_add_any(store, value, converter);
-    uint64_t number = value->code;
-    const bool negative = is_signed && *value->text == '-';
-    const rh_str digits = {value->text + negative, value->len - negative};
-    if (RH_UNLIKELY(
-            (!(value->flags & RH_NODE_LABEL) && rh_parse_digits(digits, &number) != RH_DIGITS_OK) ||
-            number > UINT64_MAX >> (64 - 8 * width + is_signed)))
-        return rh_store_add_any(store, value, converter);
-    number = negative ? -number : number;
-    char *to = store->data.data + store->data.len;
-    store->data.len += width;
-    store->rows++;
-    memcpy(to, &number, sizeof number);
-    return RH_CELL_VALUE;
-}
-
 bool rh_read_decimal(const rh_store *store, const rh_node *value, rh_converter *converter,
                      char *out)
 {

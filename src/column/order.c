@@ -1,18 +1,17 @@
-/* A stable radix sort by each column of the key, from the last to the first. */
+/* Rows are sorted by the key's first column, then those that tie by the next, and so on. */
 #include "column/contents.h"
-#include "column/frozen.h"
+#include "column/sort.h"
 
-enum {
-    DIGIT_BITS = 11,
-    /* Texts are sorted by comparing the distinct ones, which pays only if they repeat. */
-    MOST_TEXTS = 1 << 14,
-};
+/* Texts are sorted by comparing the distinct ones, which pays only if they repeat. */
+enum { MOST_TEXTS = 1 << 14 };
 
 typedef struct {
     const rh_block *blocks;
     size_t block_count, rows;
-    uint64_t *keys; /* of the rows, counted through all the blocks */
-    uint32_t *order, *spare;
+    size_t *first_rows; /* of each block, counted through them all */
+    rh_keyed_rows sorted, spare;
+    uint32_t *ties; /* where each run of rows that tie so far ends */
+    size_t tie_count;
 } sorting;
 
 static bool is_text(const rh_type *type)
@@ -38,21 +37,19 @@ static const rh_store *store_of(const sorting *s, size_t block, uint32_t column)
     return &s->blocks[block].columns[column]->store;
 }
 
-static void read_numbers(const sorting *s, uint32_t column)
+static void read_numbers(const sorting *s, uint32_t column, uint64_t *key)
 {
     const rh_type *type = store_of(s, 0, column)->type;
     const uint64_t mask = UINT64_MAX >> (64 - 8 * type->width);
     const uint64_t sign = is_signed(type) ? mask / 2 + 1 : 0;
-    uint64_t *key = s->keys;
+    const size_t width = type->width;
     for (size_t block = 0; block < s->block_count; block++) {
         const rh_store *store = store_of(s, block, column);
-        const bool in_place = store->layout == RH_LAYOUT_FIXED;
-        for (uint32_t row = 0; row < store->rows; row++, key++) {
-            memcpy(key,
-                   in_place ? store->data.data + (size_t)row * type->width
-                            : rh_store_bytes_at(store, row).ptr,
-                   sizeof *key);
-            *key = (*key & mask) ^ sign;
+        const char *const data = store->layout == RH_LAYOUT_FIXED ? store->data.data : NULL;
+        for (uint32_t row = 0, rows = store->rows; row < rows; row++) {
+            uint64_t word;
+            memcpy(&word, data ? data + row * width : rh_store_bytes_at(store, row).ptr, sizeof word);
+            *key++ = (word & mask) ^ sign;
         }
     }
 }
@@ -77,15 +74,15 @@ static void number_texts(const rh_store *store, rh_dict *texts, uint32_t *scratc
 }
 
 /* Each row's key is its text's rank. */
-static bool read_texts(const sorting *s, uint32_t column)
+static bool read_texts(const sorting *s, uint32_t column, uint64_t *keys)
 {
     rh_dict texts = {0};
     uint32_t *numbers = rh_realloc(NULL, 2 * MOST_TEXTS, sizeof *numbers);
     bool few = true;
-    for (size_t block = 0, row = 0; few && block < s->block_count; row += s->blocks[block++].rows) {
+    for (size_t block = 0; few && block < s->block_count; block++) {
         const rh_store *store = store_of(s, block, column);
         if (store->keys.count <= MOST_TEXTS)
-            number_texts(store, &texts, numbers, s->keys + row);
+            number_texts(store, &texts, numbers, keys + s->first_rows[block]);
         few = store->keys.count <= MOST_TEXTS && texts.count <= MOST_TEXTS;
     }
     if (few) {
@@ -95,44 +92,11 @@ static bool read_texts(const sorting *s, uint32_t column)
         qsort_r(numbers, texts.count, sizeof *numbers, by_text, &texts);
         for (uint32_t i = 0; i < texts.count; i++)
             ranks[numbers[i]] = i;
-        for (size_t row = 0; row < s->rows; row++)
-            s->keys[row] = ranks[s->keys[row]];
+        for (size_t row = 0, rows = s->rows; row < rows; row++) keys[row] = ranks[keys[row]];
     }
     free(numbers);
     rh_dict_free(&texts);
     return few;
-}
-
-static void sort_by_digit(sorting *s, uint64_t lowest, unsigned shift)
-{
-    enum { DIGITS = 1 << DIGIT_BITS };
-    const uint64_t *keys = s->keys;
-    uint32_t *const from = s->order, *const to = s->spare, starts[DIGITS + 1] = {0};
-    for (size_t row = 0; row < s->rows; row++)
-        starts[((keys[row] - lowest) >> shift) % DIGITS + 1]++;
-    for (size_t digit = 0; digit < DIGITS; digit++)
-        starts[digit + 1] += starts[digit];
-    for (size_t i = 0; i < s->rows; i++)
-        to[starts[((keys[from[i]] - lowest) >> shift) % DIGITS]++] = from[i];
-    s->order = to;
-    s->spare = from;
-}
-
-/* False if they were in order already. */
-static bool sort_by_keys(sorting *s)
-{
-    uint64_t lowest = UINT64_MAX, highest = 0;
-    for (size_t row = 0; row < s->rows; row++) {
-        lowest = RH_MIN(lowest, s->keys[row]);
-        highest = RH_MAX(highest, s->keys[row]);
-    }
-    size_t in_order = 1;
-    while (in_order < s->rows && s->keys[s->order[in_order - 1]] <= s->keys[s->order[in_order]])
-        in_order++;
-    for (unsigned shift = 0; in_order < s->rows && shift < 64 && (highest - lowest) >> shift;
-         shift += DIGIT_BITS)
-        sort_by_digit(s, lowest, shift);
-    return in_order < s->rows;
 }
 
 /* Only the server knows such a row's key, so a sort could move it past a row with an equal one. */
@@ -145,37 +109,68 @@ static bool asks_for_default(const sorting *s, uint32_t column)
     return false;
 }
 
-/* False if the rows are to stay as they are. */
-static bool sort_by_key(sorting *s, rh_sort_key key)
+/* Gives each row its key in this column; false if it has none to sort by. */
+static bool read_keys(const sorting *s, uint32_t column, bool moved)
 {
-    for (uint32_t row = 0; row < s->rows; row++)
-        s->order[row] = row;
+    uint64_t *const in_turn = moved ? s->spare.keys : s->sorted.keys;
+    if (asks_for_default(s, column))
+        return false;
+    if (!is_text(store_of(s, 0, column)->type))
+        read_numbers(s, column, in_turn);
+    else if (!read_texts(s, column, in_turn))
+        return false;
+    const rh_place *const places = s->sorted.places;
+    for (size_t i = 0, rows = moved ? s->rows : 0; i < rows; i++)
+        s->sorted.keys[i] = in_turn[s->first_rows[places[i].block] + places[i].row];
+    return true;
+}
+
+/* False if they were in order already. */
+static bool sort_ties(const sorting *s)
+{
     bool moved = false;
-    for (size_t i = key.count; i-- > 0;) {
-        if (asks_for_default(s, key.columns[i]))
-            return false;
-        if (!is_text(store_of(s, 0, key.columns[i])->type))
-            read_numbers(s, key.columns[i]);
-        else if (!read_texts(s, key.columns[i]))
-            return false;
-        moved |= sort_by_keys(s);
+    for (size_t tie = 0, first = 0; tie < s->tie_count; first = s->ties[tie++]) {
+        const rh_keyed_rows tied = {s->sorted.keys + first, s->sorted.places + first};
+        moved |= rh_sort_rows(tied, s->spare, s->ties[tie] - first);
     }
     return moved;
 }
 
-/* The keys' memory becomes a table of places. The result overwrites the order, which from the upper
- * half is always read before it is reached. */
-static void turn_into_places(const sorting *s, rh_place *sorted)
+static void split_ties(sorting *s)
 {
-    uint64_t *place = s->keys;
-    for (uint32_t block = 0; block < s->block_count; block++) {
-        for (uint32_t row = 0; row < s->blocks[block].rows; row++)
-            memcpy(place++, &(rh_place){block, row}, sizeof *place);
+    uint32_t *const ends = rh_realloc(NULL, s->rows + 1, sizeof *ends);
+    const uint64_t *const keys = s->sorted.keys;
+    size_t count = 0;
+    for (uint32_t tie = 0, row = 0; tie < s->tie_count; tie++) {
+        for (const uint32_t end = s->ties[tie]; ++row < end;) {
+            if (keys[row] != keys[row - 1])
+                ends[count++] = row;
+        }
+        ends[count++] = row;
     }
-    const uint32_t *order =
-        memmove((uint32_t *)sorted + s->rows, s->order, s->rows * sizeof *order);
-    for (size_t i = 0; i < s->rows; i++)
-        memcpy(&sorted[i], &s->keys[order[i]], sizeof *sorted);
+    free(s->ties);
+    s->ties = ends;
+    s->tie_count = count;
+}
+
+/* False if the rows are to stay as they are. */
+static bool sort_by_key(sorting *s, rh_sort_key key)
+{
+    rh_place *place = s->sorted.places;
+    for (uint32_t block = 0; block < s->block_count; block++) {
+        for (uint32_t row = 0, rows = (uint32_t)s->blocks[block].rows; row < rows; row++)
+            *place++ = (rh_place){block, row};
+    }
+    *RH_PUSH(s->ties, s->tie_count) = (uint32_t)s->rows;
+    bool moved = false;
+    for (size_t i = 0; i < key.count; i++) {
+        if (i)
+            split_ties(s);
+        if (!read_keys(s, key.columns[i], moved))
+            return false;
+        moved |= sort_ties(s);
+    }
+    return moved;
 }
 
 rh_place *rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key)
@@ -183,18 +178,22 @@ rh_place *rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key)
     if (!key.count)
         return NULL;
     sorting s = {.blocks = blocks, .block_count = count};
-    for (size_t block = 0; block < count; block++)
-        s.rows += blocks[block].rows;
-    rh_place *sorted = rh_realloc(NULL, s.rows + 1, sizeof *sorted);
-    s.keys = rh_realloc(NULL, s.rows + 1, sizeof *s.keys);
-    s.order = (uint32_t *)sorted;
-    s.spare = s.order + s.rows;
-    if (sort_by_key(&s, key)) {
-        turn_into_places(&s, sorted);
-    } else {
-        free(sorted);
-        sorted = NULL;
+    s.first_rows = rh_alloc(count, sizeof *s.first_rows);
+    for (size_t block = 0; block < count; s.rows += blocks[block++].rows)
+        s.first_rows[block] = s.rows;
+    rh_keyed_rows *const both[] = {&s.sorted, &s.spare};
+    for (size_t i = 0; i < RH_COUNT_OF(both); i++) {
+        both[i]->keys = rh_realloc(NULL, s.rows, sizeof *both[i]->keys);
+        both[i]->places = rh_realloc(NULL, s.rows, sizeof *both[i]->places);
     }
-    free(s.keys);
-    return sorted;
+    const bool moved = s.rows > 1 && sort_by_key(&s, key);
+    free(s.first_rows);
+    free(s.ties);
+    free(s.sorted.keys);
+    free(s.spare.keys);
+    free(s.spare.places);
+    if (moved)
+        return s.sorted.places;
+    free(s.sorted.places);
+    return NULL;
 }

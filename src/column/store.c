@@ -4,6 +4,7 @@
 #include "column/object.h"
 #include "column/picks.h"
 #include "column/scalar.h"
+#include "column/usual.h"
 
 static bool append_string(rh_store *store, const rh_node *value, rh_converter *converter)
 {
@@ -73,72 +74,6 @@ rh_cell rh_store_add_any(rh_store *store, const rh_node *value, rh_converter *co
     return RH_CELL_VALUE;
 }
 
-static bool is_plain_text(const rh_node *value)
-{
-    return value->kind == RH_STRING || value->kind == RH_NUMBER;
-}
-
-static rh_cell add_fixed(rh_store *store, const rh_node *value, rh_converter *converter)
-{
-    const size_t width = store->type->width, len = store->data.len;
-    if (RH_UNLIKELY(value->kind == RH_NULL || !value->len || !rh_has_room(&store->data, width)))
-        return rh_store_add_any(store, value, converter);
-    if (RH_UNLIKELY(!store->read(store, value, converter, store->data.data + len)))
-        return RH_CELL_BAD;
-    store->data.len += store->type->width;
-    store->rows++;
-    return RH_CELL_VALUE;
-}
-
-static rh_cell add_string(rh_store *store, const rh_node *value, rh_converter *converter)
-{
-    enum { STEP = RH_PADDING, LONGEST = 1 << 14 };
-    const size_t len = value->len, wide = len >= 0x80, end = store->data.len + 1 + wide + len;
-    if (RH_UNLIKELY(!is_plain_text(value) || len >= LONGEST || end >= store->data.cap ||
-                    !rh_has_room(&store->ends, sizeof(uint32_t))))
-        return rh_store_add_any(store, value, converter);
-    const char *from = value->text;
-    char *to = store->data.data + store->data.len, *ends = store->ends.data + store->ends.len;
-    store->data.len = end;
-    store->ends.len += sizeof(uint32_t);
-    store->rows++;
-    memcpy(ends, &(uint32_t){(uint32_t)end}, sizeof(uint32_t));
-    to[0] = (char)(len | wide << 7);
-    to[1] = (char)(len >> 7);
-    to += 1 + wide;
-    memcpy(to, from, STEP);
-    for (size_t at = STEP; at < len; at += STEP)
-        memcpy(to + at, from + at, STEP);
-    return RH_CELL_VALUE;
-}
-
-static rh_cell add_string_key(rh_store *store, const rh_node *value, rh_converter *converter)
-{
-    if (RH_UNLIKELY(!is_plain_text(value) || value->len > sizeof(rh_head) ||
-                    !rh_has_room(&store->data, sizeof(uint32_t))))
-        return rh_store_add_any(store, value, converter);
-    const uint32_t number = rh_dict_find_short(&store->keys, rh_node_text(value));
-    if (RH_UNLIKELY(number == RH_DICT_MISSING))
-        return rh_store_add_any(store, value, converter);
-    char *to = store->data.data + store->data.len;
-    store->data.len += sizeof number;
-    store->rows++;
-    memcpy(to, &number, sizeof number);
-    return RH_CELL_VALUE;
-}
-
-static rh_adder *adder_of(const rh_store *store)
-{
-    const rh_type *type = store->type;
-    if (store->layout == RH_LAYOUT_FIXED) {
-        const bool is_integer = type->kind == RH_TYPE_INT || type->kind == RH_TYPE_UINT;
-        return is_integer && type->width <= sizeof(uint64_t) ? rh_add_small_integer : add_fixed;
-    }
-    if (type->kind == RH_TYPE_STRING)
-        return store->layout == RH_LAYOUT_STRING ? add_string : add_string_key;
-    return rh_store_add_any;
-}
-
 static const struct {
     rh_store_layout layout;
     rh_scalar_reader *read;
@@ -185,7 +120,7 @@ void rh_store_init(rh_store *store, const rh_type *type, rh_store_family *family
         store->layout = RH_LAYOUT_DICTIONARY;
         store->append = type->width ? append_fixed_key : append_string_key;
     }
-    store->add = adder_of(store);
+    store->add = *rh_adders_of(store);
     for (size_t i = 0; i < type->member_count; i++)
         rh_dict_add(&store->keys, type->members[i].label);
     if (part_count(store))

@@ -35,8 +35,14 @@ typedef bool rh_appender(rh_store *store, const rh_node *value, rh_converter *co
 /* Adds a row, unless the answer is RH_CELL_BAD. */
 typedef rh_cell rh_adder(rh_store *store, const rh_node *value, rh_converter *converter);
 
+typedef struct {
+    rh_adder *one;
+    /* As rh_column_add_each. */
+    size_t (*each)(rh_store *store, rh_values values, rh_converter *converter);
+} rh_adders;
+
 struct rh_store {
-    rh_adder *add; /* rh_store_add_any, or a short cut for this type's usual values */
+    rh_adders add;
     uint32_t rows;
     rh_store_layout layout;
     rh_buf data;
@@ -119,7 +125,7 @@ rh_adder rh_store_add_any;
 
 static inline rh_cell rh_store_add(rh_store *store, const rh_node *value, rh_converter *converter)
 {
-    return store->add(store, value, converter);
+    return store->add.one(store, value, converter);
 }
 
 /* Whether `size` bytes can be added as it is. A short cut that never grows a buffer makes no call,

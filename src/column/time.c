@@ -38,6 +38,20 @@ bool rh_convert_time(rh_converter *converter, const rh_column_spec *spec, const 
                         time);
 }
 
+size_t rh_convert_times(rh_converter *converter, const rh_column_spec *spec,
+                        const rh_record *records, rh_values values, rh_time *times)
+{
+    const rh_zone *const zone = rh_column_zone(spec, spec->type);
+    for (size_t i = 0; i < values.count; i++) {
+        const rh_node *const value = values.items[i];
+        if (value && value->flags & RH_NODE_STAMP)
+            times[i] = records[i].stamp;
+        else if (!value || !read_instant(converter, spec->time_format, zone, value, &times[i]))
+            return i;
+    }
+    return values.count;
+}
+
 /* Outside these, the server shows another day than the one that it holds. */
 static inline bool is_within(int64_t seconds, int32_t first_year, int32_t last_year)
 {
@@ -45,7 +59,8 @@ static inline bool is_within(int64_t seconds, int32_t first_year, int32_t last_y
            seconds < rh_days_of_date(last_year + 1, 1, 1) * RH_DAY_SECONDS;
 }
 
-bool rh_time_ticks(const rh_store *store, rh_time time, int64_t *ticks)
+/* The number that the store's type holds for it; false if there is none. */
+static RH_INLINE bool ticks_of(const rh_store *store, rh_time time, int64_t *ticks)
 {
     const rh_type *type = store->type;
     const rh_column_spec *spec = store->family->spec;
@@ -67,6 +82,24 @@ bool rh_time_ticks(const rh_store *store, rh_time time, int64_t *ticks)
                                       : is_within(*ticks * RH_DAY_SECONDS, 1900, 2299);
 }
 
+size_t rh_store_add_times(rh_store *store, const rh_time *times, size_t count)
+{
+    const size_t width = store->type->width;
+    char *const first = store->layout == RH_LAYOUT_FIXED ? rh_buf_reserve(&store->data, count * width) : NULL;
+    size_t done = 0;
+    for (int64_t ticks = 0; done < count && ticks_of(store, times[done], &ticks); done++) {
+        if (first)
+            memcpy(first + done * width, &ticks, sizeof ticks);
+        else
+            rh_store_add_words(store, (uint64_t)ticks, 0);
+    }
+    if (first) {
+        store->data.len += done * width;
+        store->rows += (uint32_t)done;
+    }
+    return done;
+}
+
 bool rh_read_time(const rh_store *store, const rh_node *value, rh_converter *converter, char *out)
 {
     const rh_column_spec *spec = store->family->spec;
@@ -75,7 +108,7 @@ bool rh_read_time(const rh_store *store, const rh_node *value, rh_converter *con
     if (!read_instant(converter, spec->time_format, rh_column_zone(spec, store->type), value,
                       &time))
         return false;
-    if (!rh_time_ticks(store, time, &ticks))
+    if (!ticks_of(store, time, &ticks))
         return rh_misfit(converter, value, store->type);
     memcpy(out, &ticks, sizeof ticks);
     return true;

@@ -18,17 +18,12 @@ enum {
     COLUMN_OVERHEAD = 512,
 };
 
-static bool memo_holds(const rh_period_memo *memo, int64_t seconds)
-{
-    return seconds >= memo->first && seconds < memo->end;
-}
-
 /* Dates are slow to work out, and a log's next time is seldom far from its last. */
 static int64_t period_of(const rh_split *split, int64_t seconds, rh_period_memo *memo)
 {
     /* Every zone's hours begin on a quarter of an hour, which is checked all the same. */
     enum { QUARTER = 900 };
-    if (memo_holds(memo, seconds))
+    if (rh_period_holds(memo, seconds))
         return memo->period;
     const int64_t period = rh_grain_period(split->grain, seconds, split->zone);
     const int64_t first = seconds - seconds % QUARTER, end = first + QUARTER;
@@ -150,7 +145,7 @@ rh_open_block *rh_row_block(rh_mapper *mapper)
     bool as_before = lane->latest && !plan->omittable.count;
     for (size_t i = 0; as_before && i < plan->partition_count; i++) {
         const rh_value *value = &lane->values[plan->partition[i].cell];
-        as_before = value->has_time && memo_holds(&lane->periods[i], value->time.seconds);
+        as_before = value->has_time && rh_period_holds(&lane->periods[i], value->time.seconds);
     }
     return as_before ? lane->latest : find_block(mapper, lane);
 }
@@ -192,15 +187,42 @@ static void hand_over(rh_mapper *mapper, rh_open_block *open)
     open->block.rows = open->records.len = 0;
 }
 
-void rh_block_add_row(rh_mapper *mapper, rh_open_block *open)
+static size_t guess_bytes(const rh_open_block *open, const rh_record *record)
 {
-    const rh_record *record = mapper->row.record;
-    const uint64_t most_bytes = open->limit, step = most_bytes / 8;
-    rh_buf_add(&open->records, &mapper->row.number, sizeof mapper->row.number);
-    open->unmeasured += record->raw.len ? record->raw.len : record->root->span * sizeof(rh_node);
-    open->unmeasured += open->block.column_count * sizeof(uint64_t);
-    if (++open->block.rows == mapper->settings->batch_rows ||
-        (open->unmeasured >= RH_MIN(step, MEASURE_EVERY) && measure(open) >= most_bytes - 2 * step))
+    return (record->raw.len ? record->raw.len : record->root->span * sizeof(rh_node)) +
+           open->block.column_count * sizeof(uint64_t);
+}
+
+static size_t measuring_step(const rh_open_block *open)
+{
+    return RH_MIN(open->limit / 8, MEASURE_EVERY);
+}
+
+size_t rh_block_room(const rh_mapper *mapper, const rh_open_block *open, const rh_record *records,
+                     size_t count)
+{
+    count = RH_MIN(count, mapper->settings->batch_rows - open->block.rows);
+    size_t bytes = open->unmeasured, room = 0;
+    do
+        bytes += guess_bytes(open, &records[room++]);
+    while (room < count && bytes < measuring_step(open));
+    return room;
+}
+
+void rh_block_add_rows(rh_mapper *mapper, rh_open_block *open, const rh_record *records,
+                       size_t count, uint32_t first_number)
+{
+    uint32_t *const numbers = (uint32_t *)rh_buf_reserve(&open->records, count * sizeof *numbers);
+    size_t bytes = open->unmeasured;
+    for (uint32_t i = 0; i < count; i++) {
+        numbers[i] = first_number + i;
+        bytes += guess_bytes(open, &records[i]);
+    }
+    open->records.len += count * sizeof *numbers;
+    open->unmeasured = bytes;
+    open->block.rows += count;
+    if (open->block.rows == mapper->settings->batch_rows ||
+        (bytes >= measuring_step(open) && measure(open) >= open->limit - open->limit / 8 * 2))
         hand_over(mapper, open);
 }
 

@@ -49,6 +49,9 @@ rh_status rh_mapper_lane(rh_mapper *mapper, const rh_table *table, bool promoted
             lane->plain[i] = (rh_plain_cell){
                 rh_matcher_hit(lane->matcher, plan->cells[cell].first_path), &lane->values[cell]};
         }
+        lane->first_hits = rh_alloc(plan->read.count, sizeof *lane->first_hits);
+        for (size_t i = 0; i < plan->read.count; i++)
+            lane->first_hits[i] = rh_matcher_hit(lane->matcher, plan->cells[plan->read.items[i]].first_path);
     }
     *found = mapper->lanes[number];
     return RH_OK;
@@ -71,6 +74,8 @@ static void free_lane(rh_lane *lane)
     free(lane->omitted);
     free(lane->periods);
     free(lane->plain);
+    free(lane->first_hits);
+    rh_run_table_free(lane->run);
     free(lane);
 }
 
@@ -114,6 +119,7 @@ void rh_mapper_begin(rh_mapper *mapper, rh_batch_id batch, uint64_t job)
 {
     mapper->batch = batch;
     mapper->job = job;
+    mapper->pace = (rh_run_pace){.stride = RH_RUN_RECORDS};
     mapper->load_time = (rh_time){batch.load_ms / 1000, (uint32_t)(batch.load_ms % 1000) * 1000000};
     if (mapper->key_room)
         return;
@@ -121,8 +127,13 @@ void rh_mapper_begin(rh_mapper *mapper, rh_batch_id batch, uint64_t job)
     mapper->key_room = KEY_ROOM;
     rh_matcher_forget(mapper->route_matcher);
     for (size_t i = 0; i < mapper->lane_count; i++) {
-        if (mapper->lanes[i])
-            rh_matcher_forget(mapper->lanes[i]->matcher);
+        rh_lane *lane = mapper->lanes[i];
+        if (!lane)
+            continue;
+        rh_matcher_forget(lane->matcher);
+        /* It points into what the matcher had learned. */
+        rh_run_table_free(lane->run);
+        lane->run = NULL;
     }
 }
 
@@ -133,26 +144,30 @@ static bool is_unstored(rh_mapper *mapper, const rh_loose_field *field)
         return false;
     if (!field->wanted)
         return true;
-    return node->kind != RH_NULL && node->len &&
+    return rh_settles_cell(node) &&
            !memchr(rh_row_read_marks(mapper) + (node - mapper->row.record->root), 1, node->span);
 }
 
-static void count_unstored(rh_mapper *mapper)
+void rh_count_unstored(rh_mapper *mapper, const rh_loose_field *field)
+{
+    uint32_t memo = 0;
+    mapper->counters.fields_unstored++;
+    rh_findings_count(&mapper->findings, field->memo ? field->memo : &memo,
+                      RH_FINDING_UNSTORED_FIELD, rh_node_key(field->node),
+                      mapper->row.route->destination);
+}
+
+static void count_loose_fields(rh_mapper *mapper)
 {
     const rh_buf *loose = &mapper->row.match->loose;
     const rh_loose_field *fields = (const rh_loose_field *)loose->data;
     for (size_t i = 0; i < loose->len / sizeof *fields; i++) {
-        if (!is_unstored(mapper, &fields[i]))
-            continue;
-        uint32_t memo = 0;
-        mapper->counters.fields_unstored++;
-        rh_findings_count(&mapper->findings, fields[i].memo ? fields[i].memo : &memo,
-                          RH_FINDING_UNSTORED_FIELD, rh_node_key(fields[i].node),
-                          mapper->row.route->destination);
+        if (is_unstored(mapper, &fields[i]))
+            rh_count_unstored(mapper, &fields[i]);
     }
 }
 
-static bool is_expired(const rh_mapper *mapper, rh_lane *lane)
+bool rh_row_is_expired(const rh_mapper *mapper, rh_lane *lane)
 {
     const rh_ttl *ttl = &lane->plan->ttl;
     const rh_table_column *columns = lane->plan->table->columns;
@@ -185,16 +200,20 @@ static void count_fallback(rh_mapper *mapper)
 }
 
 /* A misspelt field would otherwise leave its column empty without a word. */
-static void count_unmet_map(rh_mapper *mapper, uint32_t number)
+void rh_count_unmet_map(rh_mapper *mapper, uint32_t cell)
 {
     const rh_lane *lane = mapper->row.lane;
-    const rh_cell_plan *cell = &lane->plan->cells[number];
+    rh_findings_count(&mapper->findings, &lane->values[cell].memo, RH_FINDING_UNMET_MAP,
+                      rh_str_of(lane->plan->cells[cell].spec.name), lane->plan->table->full_name);
+}
+
+static bool meets_map(const rh_row *row, const rh_cell_plan *cell)
+{
     for (uint32_t i = 0; i < cell->mapped_paths; i++) {
-        if (mapper->row.match->hits[cell->first_path + i].node)
-            return;
+        if (row->match->hits[cell->first_path + i].node)
+            return true;
     }
-    rh_findings_count(&mapper->findings, &lane->values[number].memo, RH_FINDING_UNMET_MAP,
-                      rh_str_of(cell->spec.name), lane->plan->table->full_name);
+    return false;
 }
 
 static void count_row(rh_mapper *mapper)
@@ -202,16 +221,19 @@ static void count_row(rh_mapper *mapper)
     const rh_row *row = &mapper->row;
     if (row->fell_back)
         count_fallback(mapper);
-    for (size_t i = 0; i < row->lane->plan->mapped.count; i++)
-        count_unmet_map(mapper, row->lane->plan->mapped.items[i]);
+    const rh_cell_list mapped = row->lane->plan->mapped;
+    for (size_t i = 0; i < mapped.count; i++) {
+        if (!meets_map(row, &row->lane->plan->cells[mapped.items[i]]))
+            rh_count_unmet_map(mapper, mapped.items[i]);
+    }
     mapper->counters.values_caught += row->caught_count;
     mapper->counters.syslog_odd_header += row->record->odd_header;
     if (row->lane->plan->ttl.time.column)
-        mapper->counters.rows_expired += is_expired(mapper, row->lane);
+        mapper->counters.rows_expired += rh_row_is_expired(mapper, row->lane);
     if (row->route->landed)
         rh_findings_count(&mapper->findings, &row->route->memo, RH_FINDING_UNROUTED, row->source,
                           row->route->destination);
-    count_unstored(mapper);
+    count_loose_fields(mapper);
 }
 
 rh_mapped rh_mapper_map(rh_mapper *mapper, const rh_record *record, const char *file,

@@ -70,6 +70,10 @@ typedef enum {
 
 rh_mapped rh_mapper_add(rh_mapper *mapper, const rh_record *record, const char *file,
                         uint32_t number, rh_reject *reject, rh_err *err);
+/* A short cut for up to RH_RUN_RECORDS records of one file, numbered in turn. Makes rows of the
+ * first few, perhaps none, just as rh_mapper_add would, and gives how many. */
+size_t rh_mapper_add_usual(rh_mapper *mapper, const rh_record *records, size_t count,
+                           uint32_t first_number);
 /* Hands every open block to the sink. */
 void rh_mapper_flush(rh_mapper *mapper);
 

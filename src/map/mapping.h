@@ -30,12 +30,31 @@ typedef struct {
     rh_value *value;
 } rh_plain_cell;
 
+/* Whether this, found at a direct cell's first path, is its value whatever its rules. */
+static inline bool rh_settles_cell(const rh_node *field)
+{
+    return field && field->kind != RH_NULL && field->len;
+}
+
 /* The last row's period of a partition key, and the seconds that are known to lie in it. */
 typedef struct {
     int64_t first, end, period;
 } rh_period_memo;
 
+static inline bool rh_period_holds(const rh_period_memo *memo, int64_t seconds)
+{
+    return seconds >= memo->first && seconds < memo->end;
+}
+
 typedef struct rh_open_block rh_open_block;
+/* The fields of a run of records, by column. */
+typedef struct rh_run_table rh_run_table;
+
+/* How boldly runs are tried. */
+typedef struct {
+    size_t stride;        /* the most records in the next attempt */
+    size_t pause, paused; /* in records: its whole length, and what is left of it */
+} rh_run_pace;
 
 /* One thread's work on one plan. */
 typedef struct {
@@ -48,6 +67,9 @@ typedef struct {
 
     rh_plain_cell *plain;    /* one for each plain cell */
     rh_period_memo *periods; /* one for each term of the partition key */
+
+    const rh_hit **first_hits; /* one for each of the plan's `read` cells */
+    rh_run_table *run; /* made when first needed */
 
     rh_dict block_keys; /* of this piece's blocks */
     rh_open_block **blocks;
@@ -109,6 +131,7 @@ struct rh_mapper {
     size_t open_count;
     size_t piece_bytes; /* handed to the sink since the last flush */
 
+    rh_run_pace pace;
     rh_row row;
     rh_arena scratch;     /* for this record */
     rh_buf parts_read;    /* of `const rh_node *`: what was read within arrays of objects */
@@ -166,6 +189,7 @@ const rh_node *rh_nodes_close(rh_buf *nodes, rh_node_kind kind, uint32_t count);
 void rh_nodes_add(rh_buf *nodes, rh_str key, const rh_node *value);
 
 /* store.c */
+rh_cell rh_value_store(rh_mapper *mapper, const rh_value *value, rh_column *column);
 bool rh_row_can_catch(const rh_mapper *mapper, uint32_t cell);
 /* Stores a cell's value in a column of its own, which stays in lane->trials. */
 rh_cell rh_row_try_cell(rh_mapper *mapper, uint32_t cell);
@@ -188,10 +212,20 @@ struct rh_open_block {
 };
 
 rh_open_block *rh_row_block(rh_mapper *mapper);
-/* Counts the row that its columns have just taken, and hands the block over if it is full. */
-void rh_block_add_row(rh_mapper *mapper, rh_open_block *open);
+/* How many of the records it can take before its size is next looked at; at least one. */
+size_t rh_block_room(const rh_mapper *mapper, const rh_open_block *open, const rh_record *records,
+                     size_t count);
+/* Counts the rows that its columns have just taken, and hands the block over if it is full. */
+void rh_block_add_rows(rh_mapper *mapper, rh_open_block *open, const rh_record *records,
+                       size_t count, uint32_t first_number);
 void rh_blocks_free(rh_open_block *list);
 
-/* mapper.c: all the stages. */
+/* run.c */
+void rh_run_table_free(rh_run_table *table);
+
+/* mapper.c: what is counted of a row that was stored, and all the stages. */
+void rh_count_unstored(rh_mapper *mapper, const rh_loose_field *field);
+void rh_count_unmet_map(rh_mapper *mapper, uint32_t cell);
+bool rh_row_is_expired(const rh_mapper *mapper, rh_lane *lane);
 rh_mapped rh_mapper_map(rh_mapper *mapper, const rh_record *record, const char *file,
                         uint32_t number, bool keep, rh_reject *reject, rh_err *err);

@@ -323,6 +323,7 @@ void rh_plan_free(rh_plan *plan)
     free(plan->plain.items);
     free(plan->ruled.items);
     free(plan->active.items);
+    free(plan->read.items);
     free(plan->timed.items);
     free(plan->mapped.items);
     free(plan->omittable.items);

@@ -26,6 +26,7 @@ typedef enum { RH_TAKES_ANY, RH_TAKES_NOT_EMPTY, RH_TAKES_NAME } rh_takes;
 typedef struct {
     uint32_t first_path, path_count; /* in the plan's `wanted` */
     bool direct;                     /* any value at its first path, unless empty, settles it */
+    uint32_t read_number; /* then, its place in the plan's `read` */
     bool sent;
     bool omittable;       /* only a statement that leaves it out can ask for its DEFAULT */
     bool null_is_default; /* sent as Nullable, though the column is not */
@@ -72,6 +73,7 @@ typedef struct {
     rh_cell_list
         plain; /* those of them that take whatever is at their one path, and nothing else */
     rh_cell_list ruled; /* and the others */
+    rh_cell_list read;  /* those of them that are direct */
     rh_cell_list timed; /* cells whose instant matters before they are stored */
     rh_cell_list omittable;
     rh_cell_list mapped; /* cells whose --map names fields and no fallback */
@@ -85,6 +87,7 @@ typedef struct {
     bool keeps_payload; /* some column holds every field */
     bool needs_field;   /* a record must fill a column */
     bool has_sql;
+    bool takes_runs; /* its usual records can be stored a column at a time */
 
     bool knows_partition;
     rh_split *partition;

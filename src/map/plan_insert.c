@@ -34,8 +34,11 @@ static void choose_cells(rh_plan *plan)
         cell->spec.has_default &= may_be_absent(plan, cell);
         cell->direct =
             cell->fill == RH_FILL_FIELDS && cell->path_count && cell->takes != RH_TAKES_NAME;
-        if (cell->direct)
+        if (cell->direct) {
             plan->wanted[cell->first_path].always_stored = true;
+            cell->read_number = (uint32_t)plan->read.count;
+            *RH_PUSH(plan->read.items, plan->read.count) = i;
+        }
         plan->needs_field |= cell->path_count > 0;
     }
     plan->needs_field |= plan->keeps_payload;
@@ -123,6 +126,32 @@ static void find_nests(rh_plan *plan)
     }
 }
 
+/* Whether its value is the same for a whole piece, or follows from the record's number. */
+static bool is_steady(const rh_cell_plan *cell)
+{
+    const rh_fallback_kind fallback = cell->fallback.kind;
+    return cell->fill == RH_FILL_NULL ||
+           (cell->fill == RH_FILL_FIELDS && !cell->path_count &&
+            (fallback == RH_ELSE_LITERAL || fallback == RH_ELSE_NOTHING ||
+             (fallback == RH_ELSE_NOW && rh_type_is_time(cell->spec.type)) ||
+             (fallback == RH_ELSE_UUID && cell->spec.type->kind == RH_TYPE_UUID)));
+}
+
+static bool takes_runs(const rh_plan *plan)
+{
+    for (size_t i = 0; i < plan->active.count; i++) {
+        const rh_cell_plan *cell = &plan->cells[plan->active.items[i]];
+        if (!cell->direct && !is_steady(cell))
+            return false;
+    }
+    for (size_t i = 0; i < plan->partition_count; i++) {
+        if (plan->partition[i].grain == RH_GRAIN_VALUE || !plan->cells[plan->partition[i].cell].direct)
+            return false;
+    }
+    return !plan->omittable.count && !plan->nest_count && plan->window_time == RH_NO_CELL &&
+           plan->org == RH_NO_CELL && plan->ttl_epoch == RH_NO_CELL;
+}
+
 rh_status rh_plan_insert(rh_plan *plan, rh_err *err)
 {
     choose_cells(plan);
@@ -134,5 +163,6 @@ rh_status rh_plan_insert(rh_plan *plan, rh_err *err)
     plan_defaults(plan);
     find_nests(plan);
     rh_plan_order(plan);
+    plan->takes_runs = takes_runs(plan);
     return RH_OK;
 }

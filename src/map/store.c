@@ -20,7 +20,7 @@ static rh_cell store_other(rh_mapper *mapper, const rh_value *value, rh_column *
     }
 }
 
-static inline rh_cell store(rh_mapper *mapper, const rh_value *value, rh_column *column)
+rh_cell rh_value_store(rh_mapper *mapper, const rh_value *value, rh_column *column)
 {
     return RH_LIKELY(value->kind == RH_VALUE_NODE)
                ? rh_column_add(column, value->node, mapper->converter)
@@ -33,7 +33,7 @@ rh_cell rh_row_try_cell(rh_mapper *mapper, uint32_t cell)
     if (!lane->trials[cell])
         lane->trials[cell] = rh_column_new(&lane->plan->cells[cell].spec, lane->plan->format);
     rh_column_reset(lane->trials[cell]);
-    return store(mapper, &lane->values[cell], lane->trials[cell]);
+    return rh_value_store(mapper, &lane->values[cell], lane->trials[cell]);
 }
 
 const char *rh_value_fault(const rh_mapper *mapper, const rh_value *value)
@@ -126,7 +126,7 @@ rh_mapped rh_row_store(rh_mapper *mapper, bool keep, rh_reject *reject)
     const rh_value *const values = lane->values;
     for (size_t i = 0; i < cells.count; i++) {
         const rh_value *value = &values[cells.items[i]];
-        if (RH_LIKELY(store(mapper, value, columns[i]) != RH_CELL_BAD))
+        if (RH_LIKELY(rh_value_store(mapper, value, columns[i]) != RH_CELL_BAD))
             continue;
         if (!catch_value(mapper, cells.items[i])) {
             take_back(columns, i);
@@ -136,7 +136,7 @@ rh_mapped rh_row_store(rh_mapper *mapper, bool keep, rh_reject *reject)
         store_stand_in(mapper, value, columns[i]);
     }
     if (keep)
-        rh_block_add_row(mapper, open);
+        rh_block_add_rows(mapper, open, mapper->row.record, 1, mapper->row.number);
     else
         take_back(columns, cells.count);
     return RH_MAPPED_ROW;

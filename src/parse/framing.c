@@ -70,7 +70,8 @@ typedef struct {
 static line_count count_lines(rh_str head, bool (*is_record)(rh_str line))
 {
     line_count count = {0};
-    rh_syslog_frames lines = rh_syslog_frames_of(RH_LAYOUT_SYSLOG_LINES, head);
+    rh_syslog_frames lines;
+    rh_syslog_frames_begin(&lines, RH_LAYOUT_SYSLOG_LINES, head);
     for (rh_syslog_frame line; rh_syslog_frame_next(&lines, &line);) {
         count.fenced |= rh_str_starts_with(line.raw, RH_STR("```"));
         if (is_record((rh_str){line.raw.ptr, line.head_len}))

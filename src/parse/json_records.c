@@ -4,13 +4,14 @@
 #include "parse/json_scan.h"
 #include "parse/json_split.h"
 #include "parse/json_wrapper.h"
+#include "parse/lines.h"
 #include "parse/otlp.h"
 #include "simd/kernels.h"
 
 #include <inttypes.h>
 
 /* So much text and its tokens stay in the first-level cache while they become nodes. */
-enum { RUN_BYTES = 16 * 1024, RUN_ITEMS = 64, CACHE_LINE = 64 };
+enum { RUN_BYTES = 16 * 1024, RUN_ITEMS = 64 };
 
 struct rh_json_records {
     const rh_settings *settings;
@@ -33,6 +34,7 @@ struct rh_json_records {
 
     rh_otlp otlp;
     bool in_otlp;
+    rh_lines lines;
 };
 
 rh_json_records *rh_json_records_new(const rh_settings *settings)
@@ -57,6 +59,7 @@ void rh_json_records_begin(rh_json_records *records, const rh_cursor *start, rh_
     records->next = *start;
     records->at = records->run_end = text.ptr;
     records->end = text.ptr + text.len;
+    rh_lines_begin(&records->lines, text);
     records->run_bytes = RUN_BYTES;
     records->splitting = records->in_otlp = false;
 }
@@ -87,12 +90,17 @@ rh_parsed rh_json_records_one(rh_json_records *records, rh_record *record, rh_re
     return accept_object(records, rh_json_parse(records->json, record->raw), record, reject);
 }
 
+static bool is_otlp(const rh_json_records *records, const rh_node *root)
+{
+    const int format = records->settings->format;
+    return format == RH_INPUT_OTLP || (format == RH_INPUT_AUTO && rh_otlp_is_request(root));
+}
+
 /* RH_PARSED_END if `root` is an OTLP request, whose records are now to be read. */
 static rh_parsed unwrap_otlp(rh_json_records *records, const rh_node *root, rh_record *record,
                              rh_reject *reject)
 {
-    const int format = records->settings->format;
-    if (format != RH_INPUT_OTLP && (format != RH_INPUT_AUTO || !rh_otlp_is_request(root))) {
+    if (!is_otlp(records, root)) {
         record->root = root;
         return RH_PARSED_RECORD;
     }
@@ -159,12 +167,29 @@ static void begin_splitting(rh_json_records *records, rh_str text)
     split_run(records);
 }
 
+static bool may_be_plain(const rh_json_records *records, rh_str line)
+{
+    return line.len && *line.ptr == '{' && line.len < RUN_BYTES - 1 &&
+           line.len <= records->settings->max_record_bytes;
+}
+
+static bool may_wrap(const rh_node *root)
+{
+    return root->len && rh_str_equal(rh_node_key(root + 1), RH_STR(RH_CLOUDTRAIL_KEY));
+}
+
+/* The line that begins at records->at, without white space at its end; *next is the one after. */
+static rh_str look_at_line(rh_json_records *records, const char **next)
+{
+    const char *const start = records->at, *const end = rh_lines_end(&records->lines, start);
+    *next = end + (end < records->end);
+    return rh_json_trim_end(start, end);
+}
+
 /* The line's object, if it holds just one and that is no wrapper. */
 static const rh_node *parse_plain_line(rh_json_records *records, rh_str line)
 {
-    const rh_settings *settings = records->settings;
-    if (records->next.state || settings->records || line.len == 0 || *line.ptr != '{' ||
-        line.len >= RUN_BYTES - 1 || line.len > settings->max_record_bytes)
+    if (records->next.state || records->settings->records || !may_be_plain(records, line))
         return NULL;
     if (line.ptr >= records->run_end) {
         const size_t left = (size_t)(records->end - line.ptr);
@@ -174,23 +199,16 @@ static const rh_node *parse_plain_line(rh_json_records *records, rh_str line)
         records->run_end = last ? last : line.ptr + line.len;
         rh_json_begin_run(records->json, rh_between(line.ptr, records->run_end));
     }
-    /* Another core read the text. The next run is fetched while this one is parsed. */
-    for (size_t at = 0; at < line.len && (size_t)(records->end - line.ptr) > at + RUN_BYTES;
-         at += CACHE_LINE)
-        __builtin_prefetch(line.ptr + at + RUN_BYTES, 0, 2);
     const rh_node *root = rh_json_parse_in_run(records->json, line);
-    const bool may_wrap =
-        root && root->len && rh_str_equal(rh_node_key(root + 1), RH_STR(RH_CLOUDTRAIL_KEY));
-    return may_wrap ? NULL : root;
+    return root && may_wrap(root) ? NULL : root;
 }
 
 /* RH_PARSED_END if the line's records are now to be read from the splitter or from OTLP. */
 static rh_parsed read_line(rh_json_records *records, rh_record *record, rh_reject *reject)
 {
     const char *const start = records->at;
-    records->at = rh_next_line(start, records->end);
+    const rh_str line = look_at_line(records, &records->at);
     records->line = records->next.line++;
-    const rh_str line = rh_json_trim_end(start, records->at);
     const rh_node *root = parse_plain_line(records, line);
     if (RH_LIKELY(root)) {
         *record = (rh_record){.raw = line, .line = records->line};
@@ -227,4 +245,22 @@ rh_parsed rh_json_records_next(rh_json_records *records, rh_record *record, rh_r
         }
     }
     return parsed;
+}
+
+size_t rh_json_records_more(rh_json_records *records, rh_record *more)
+{
+    size_t count = 0;
+    if (records->splitting || records->in_otlp)
+        return 0;
+    while (count < RH_RUN_RECORDS - 1 && records->at < records->run_end) {
+        const char *next;
+        const rh_str line = look_at_line(records, &next);
+        const rh_node *root =
+            may_be_plain(records, line) ? rh_json_parse_beside(records->json, line) : NULL;
+        if (RH_UNLIKELY(!root || may_wrap(root) || is_otlp(records, root)))
+            break;
+        records->at = next;
+        more[count++] = (rh_record){.root = root, .raw = line, .line = records->next.line++};
+    }
+    return count;
 }

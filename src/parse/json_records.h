@@ -11,9 +11,10 @@ typedef struct rh_json_records rh_json_records;
 
 rh_json_records *rh_json_records_new(const rh_settings *settings);
 void rh_json_records_free(rh_json_records *records);
-/* As rh_parser_begin and rh_parser_next. */
+/* As rh_parser_begin, rh_parser_next and rh_parser_more. */
 void rh_json_records_begin(rh_json_records *records, const rh_cursor *start, rh_str text);
 rh_parsed rh_json_records_next(rh_json_records *records, rh_record *record, rh_reject *reject);
+size_t rh_json_records_more(rh_json_records *records, rh_record *more);
 
 /* Parses record->raw as one record, with nothing unwrapped. */
 rh_parsed rh_json_records_one(rh_json_records *records, rh_record *record, rh_reject *reject);

@@ -11,6 +11,9 @@
 
 /* Structured data that needs more nodes than this stays in the message. */
 enum { PARAM_NODES = 16384, OTHER_NODES = 10 };
+/* Records are read together until they have this many nodes. */
+enum { RUN_NODES = 1024 };
+enum { UTF8_CHECK_BYTES = 4096 };
 
 struct rh_syslog_parser {
     uint64_t max_record_bytes;
@@ -18,8 +21,12 @@ struct rh_syslog_parser {
     rh_cursor clock;
     rh_syslog_frames frames;
     rh_buf joined, unescaped;
-    char stamp_text[RH_TIME_TEXT_MAX + RH_PADDING];
-    rh_node nodes[OTHER_NODES + PARAM_NODES];
+    const char *checked; /* for UTF-8, up to here */
+    bool is_utf8;        /* all that was checked last */
+    char *stamp_text;    /* where the next record's may go */
+    rh_node *root;       /* likewise */
+    char stamp_texts[RH_RUN_RECORDS * RH_TIME_TEXT_MAX + RH_PADDING];
+    rh_node nodes[RUN_NODES + OTHER_NODES + PARAM_NODES];
 };
 
 #define PADDED(literal)                                                                            \
@@ -69,7 +76,8 @@ void rh_syslog_begin(rh_syslog_parser *parser, const rh_cursor *start, const rh_
 {
     parser->zone = zone;
     parser->clock = *start;
-    parser->frames = rh_syslog_frames_of(start->layout, text);
+    parser->checked = text.ptr;
+    rh_syslog_frames_begin(&parser->frames, start->layout, text);
     parser->frames.line = start->line;
 }
 
@@ -98,18 +106,19 @@ static inline rh_node *put_name(rh_node *node, rh_str key, rh_str name)
 static inline rh_str stamp_text(rh_syslog_parser *parser, const rh_syslog_header *header)
 {
     const rh_civil *civil = &header->civil;
-    const unsigned digits = civil->nanos % 1000      ? 9
-                            : civil->nanos % 1000000 ? 6
-                            : civil->nanos           ? 3
-                                                     : 0;
+    const unsigned digits =
+        3U * (unsigned)((civil->nanos % 1000 != 0) + (civil->nanos % 1000000 != 0) + (civil->nanos != 0));
     const size_t offset_at = RH_STAMP_BYTES + digits + (digits != 0);
     const rh_str written = header->rfc3339;
-    if (written.len == offset_at + strlen("+00:00") && written.ptr[10] == 'T' &&
-        written.ptr[RH_STAMP_BYTES] != ',' &&
-        written.ptr[offset_at] == (civil->offset < 0 ? '-' : '+'))
-        return written;
     char *out = parser->stamp_text;
-    return rh_between(out, rh_offset_write(civil->offset, rh_civil_write(civil, digits, out)));
+    /* What was written will do, unless it has fewer digits: then a zone or its sign lies where the last two belong. */
+    if (RH_LIKELY(written.len >= offset_at && written.ptr[10] == 'T' &&
+                  written.ptr[RH_STAMP_BYTES] != ',' && rh_is_digit(written.ptr[offset_at - 1]) &&
+                  rh_is_digit(written.ptr[offset_at - 2])))
+        memcpy(out, written.ptr, 32);
+    else
+        rh_civil_write(civil, digits, out);
+    return rh_between(out, rh_offset_write(civil->offset, out + offset_at));
 }
 
 /* Moves *rest from RFC 5424's structured data to the message, unless the data is malformed. */
@@ -134,9 +143,10 @@ static inline rh_node *put_params(rh_syslog_parser *parser, rh_node *node, rh_sc
     return node + count;
 }
 
-static inline void put_fields(rh_syslog_parser *parser, rh_syslog_header *header, const char *end)
+/* Gives the record's shape. */
+static inline uint32_t put_fields(rh_syslog_parser *parser, rh_syslog_header *header, const char *end)
 {
-    rh_node *root = parser->nodes, *node = root + 2;
+    rh_node *root = parser->root, *node = root + 2;
     if (header->priority != RH_NO_PRIORITY) {
         node = put_label(node, PADDED("facility"), facilities, header->priority >> 3);
         node = put_label(node, PADDED("severity"), severities, header->priority & 7);
@@ -155,6 +165,24 @@ static inline void put_fields(rh_syslog_parser *parser, rh_syslog_header *header
     after = put(after, PADDED("_source"), PADDED("syslog"), 0, 0);
     put(root + 1, PADDED("message"), rh_scan_rest(&rest), 0, 0);
     *root = (rh_node){.len = fields, .span = (uint32_t)(after - root), .kind = RH_OBJECT};
+    /* With the count of nodes, these tell which of the others there are. */
+    return root->span << 6 | (uint32_t)((header->priority != RH_NO_PRIORITY) << 5 |
+           (header->stamp != RH_STAMP_NONE) << 4 | (header->hostname.len != 0) << 3 |
+           (header->appname.len != 0) << 2 | (header->procid.len != 0) << 1 | (header->msgid.len != 0));
+}
+
+/* Many lines are checked at once; only where that fails is each checked by itself. */
+static inline bool is_utf8(rh_syslog_parser *parser, rh_str raw)
+{
+    if (RH_UNLIKELY(raw.ptr + raw.len > parser->checked)) {
+        size_t len = RH_MIN(raw.len + UTF8_CHECK_BYTES, (size_t)(parser->frames.end - raw.ptr));
+        while (len > raw.len && (int8_t)raw.ptr[len - 1] < 0)
+            len--;
+        parser->checked = raw.ptr + len;
+        parser->is_utf8 = rh_utf8_valid((rh_str){raw.ptr, len});
+    }
+    /* An octet count may end within a character. */
+    return (RH_LIKELY(parser->is_utf8) && !parser->frames.counted) || rh_utf8_valid(raw);
 }
 
 static void flag_bytes(rh_node *root)
@@ -208,15 +236,17 @@ static inline rh_parsed parse_frame(rh_syslog_parser *parser, const rh_syslog_fr
                          frame->raw.len, (size_t)parser->max_record_bytes);
 
     rh_syslog_read_names(&header);
-    put_fields(parser, &header, text.ptr + text.len);
-    if (RH_UNLIKELY(frame->exotic) && !rh_utf8_valid(text))
-        flag_bytes(parser->nodes);
-    record->root = parser->nodes;
+    record->shape = put_fields(parser, &header, text.ptr + text.len);
+    if (RH_UNLIKELY(!is_utf8(parser, frame->raw)))
+        flag_bytes(parser->root);
+    record->root = parser->root;
+    parser->root += parser->root->span;
+    parser->stamp_text += RH_TIME_TEXT_MAX;
     record->odd_header = header.odd;
     return RH_PARSED_RECORD;
 }
 
-rh_parsed rh_syslog_next(rh_syslog_parser *parser, rh_record *record, rh_reject *reject)
+static rh_parsed read_record(rh_syslog_parser *parser, rh_record *record, rh_reject *reject)
 {
     rh_syslog_frame frame;
     if (!rh_syslog_frame_next(&parser->frames, &frame))
@@ -226,4 +256,33 @@ rh_parsed rh_syslog_next(rh_syslog_parser *parser, rh_record *record, rh_reject 
     /* Copied last: one wide load of two fresh stores would stall. */
     record->raw = frame.raw;
     return parsed;
+}
+
+rh_parsed rh_syslog_next(rh_syslog_parser *parser, rh_record *record, rh_reject *reject)
+{
+    parser->root = parser->nodes;
+    parser->stamp_text = parser->stamp_texts;
+    parser->joined.len = parser->unescaped.len = 0;
+    return read_record(parser, record, reject);
+}
+
+__attribute__((flatten)) size_t rh_syslog_more(rh_syslog_parser *parser, rh_record *records)
+{
+    size_t count = 0;
+    rh_reject reject;
+    /* A record that has text in one of the buffers is the last, as the next may overwrite it. */
+    for (; count < RH_RUN_RECORDS - 1 && parser->root < parser->nodes + RUN_NODES &&
+           !(parser->joined.len | parser->unescaped.len);
+         count++) {
+        const char *const at = parser->frames.at;
+        const uint64_t line = parser->frames.line;
+        const rh_cursor clock = parser->clock;
+        if (RH_UNLIKELY(read_record(parser, &records[count], &reject) != RH_PARSED_RECORD)) {
+            parser->frames.at = at;
+            parser->frames.line = line;
+            parser->clock = clock;
+            break;
+        }
+    }
+    return count;
 }

@@ -19,7 +19,8 @@ typedef struct rh_syslog_parser rh_syslog_parser;
 
 rh_syslog_parser *rh_syslog_parser_new(const rh_settings *settings);
 void rh_syslog_parser_free(rh_syslog_parser *parser);
-/* As rh_parser_begin and rh_parser_next. `zone` serves stamps that name none. */
+/* As rh_parser_begin, rh_parser_next and rh_parser_more. `zone` serves stamps that name none. */
 void rh_syslog_begin(rh_syslog_parser *parser, const rh_cursor *start, const rh_zone *zone,
                      rh_str text);
 rh_parsed rh_syslog_next(rh_syslog_parser *parser, rh_record *record, rh_reject *reject);
+size_t rh_syslog_more(rh_syslog_parser *parser, rh_record *records);

@@ -66,7 +66,8 @@ void rh_syslog_clock_run(rh_cursor *cursor, rh_str text, rh_civil *last)
     /* A stamp in the same minute as the last one changes nothing, and most are. */
     enum { MINUTE_BYTES = sizeof "May  6 07:08" - 1 };
     const char *minute = NULL;
-    rh_syslog_frames frames = rh_syslog_frames_of(cursor->layout, text);
+    rh_syslog_frames frames;
+    rh_syslog_frames_begin(&frames, cursor->layout, text);
     for (rh_syslog_frame frame; rh_syslog_frame_next(&frames, &frame);) {
         const rh_str line = {frame.raw.ptr, frame.head_len};
         rh_scan scan = rh_scan_of(line);

@@ -40,7 +40,8 @@ bool rh_syslog_detect(rh_str head, rh_layout *layout)
     if (*layout == RH_LAYOUT_SYSLOG_COUNTED)
         return true;
     size_t lines = 0, fitting = 0;
-    rh_syslog_frames frames = rh_syslog_frames_of(*layout, head);
+    rh_syslog_frames frames;
+    rh_syslog_frames_begin(&frames, *layout, head);
     for (rh_syslog_frame frame; rh_syslog_frame_next(&frames, &frame); lines++) {
         fitting += rh_syslog_is_line((rh_str){frame.raw.ptr, frame.head_len});
         if (fitting && lines == 0)
@@ -54,7 +55,8 @@ bool rh_syslog_prevails(rh_str head)
 {
     enum { ENOUGH_LINES = 16 };
     size_t lines = 0, fitting = 0;
-    rh_syslog_frames frames = rh_syslog_frames_of(RH_LAYOUT_SYSLOG_LINES, head);
+    rh_syslog_frames frames;
+    rh_syslog_frames_begin(&frames, RH_LAYOUT_SYSLOG_LINES, head);
     for (rh_syslog_frame frame; lines < ENOUGH_LINES && rh_syslog_frame_next(&frames, &frame);
          lines++) {
         fitting += rh_syslog_is_line((rh_str){frame.raw.ptr, frame.head_len});

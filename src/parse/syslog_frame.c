@@ -54,7 +54,7 @@ __attribute__((noinline)) static void take_continuation(rh_syslog_frames *frames
     move_to(frames, skip_continuation(frames->at, frames->end, &text_end));
     if (text_end) {
         frame->raw = rh_between(frame->raw.ptr, text_end);
-        frame->continued = frame->exotic = true;
+        frame->continued = true;
     }
 }
 
@@ -67,16 +67,25 @@ __attribute__((noinline)) static bool take_counted(rh_syslog_frames *frames, rh_
     const bool cut_short = count > rh_scan_rest(&scan).len;
     const rh_str text = cut_short ? rh_between(frames->at, frames->end) : (rh_str){scan.at, count};
     const rh_str raw = without_line_end(text);
-    const rh_line head = rh_kernel.first_line(raw);
+    const char *newline = rh_lines_end(&frames->lines, raw.ptr);
+    const rh_str head = {raw.ptr, RH_MIN((size_t)(newline - raw.ptr), raw.len)};
     *frame = (rh_syslog_frame){.raw = raw,
-                               .head_len = without_line_end((rh_str){raw.ptr, head.len}).len,
+                               .head_len = without_line_end(head).len,
                                .line = frames->line,
-                               .exotic = head.exotic || head.len < raw.len,
                                .cut_short = cut_short};
     frames->at = text.ptr + head.len;
     if (head.len < text.len)
         move_to(frames, text.ptr + text.len);
     return true;
+}
+
+void rh_syslog_frames_begin(rh_syslog_frames *frames, rh_layout layout, rh_str text)
+{
+    frames->at = text.ptr;
+    frames->end = text.ptr + text.len;
+    frames->line = 0;
+    frames->counted = layout == RH_LAYOUT_SYSLOG_COUNTED;
+    rh_lines_begin(&frames->lines, text);
 }
 
 bool rh_syslog_frame_next(rh_syslog_frames *frames, rh_syslog_frame *frame)
@@ -87,10 +96,9 @@ bool rh_syslog_frame_next(rh_syslog_frames *frames, rh_syslog_frame *frame)
         return false;
     if (frames->counted && take_counted(frames, frame))
         return true;
-    const rh_line line = rh_kernel.first_line(rh_between(frames->at, frames->end));
-    const rh_str raw = without_line_end((rh_str){frames->at, line.len});
-    *frame = (rh_syslog_frame){
-        .raw = raw, .head_len = raw.len, .line = frames->line, .exotic = line.exotic};
+    const rh_str line = rh_between(frames->at, rh_lines_end(&frames->lines, frames->at));
+    const rh_str raw = without_line_end(line);
+    *frame = (rh_syslog_frame){.raw = raw, .head_len = raw.len, .line = frames->line};
     frames->at += line.len;
     if (frames->at == frames->end)
         return true;

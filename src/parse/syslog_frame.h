@@ -3,27 +3,24 @@
 
 #include "base/buf.h"
 #include "parse/framing.h"
+#include "parse/lines.h"
 
 typedef struct {
     const char *at, *end;
     uint64_t line; /* of `at` */
     bool counted;  /* by RFC 6587 octet counts */
+    rh_lines lines;
 } rh_syslog_frames;
 
 typedef struct {
     rh_str raw;      /* without its count and its line end */
     size_t head_len; /* of its first line */
     uint64_t line;
-    bool exotic;    /* it may hold bytes past ASCII */
     bool continued; /* indented lines follow the first */
     bool cut_short; /* the text ends before its count does; `raw` then includes the count */
 } rh_syslog_frame;
 
-static inline rh_syslog_frames rh_syslog_frames_of(rh_layout layout, rh_str text)
-{
-    return (rh_syslog_frames){text.ptr, text.ptr + text.len, 0, layout == RH_LAYOUT_SYSLOG_COUNTED};
-}
-
+void rh_syslog_frames_begin(rh_syslog_frames *frames, rh_layout layout, rh_str text);
 /* Takes the next record, whole or not; false at the end of the text. */
 bool rh_syslog_frame_next(rh_syslog_frames *frames, rh_syslog_frame *frame);
 /* A continued record's lines, joined by bare newlines and without the blank ones. */

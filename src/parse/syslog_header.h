@@ -44,10 +44,27 @@ bool rh_syslog_read_stamp(rh_str line, rh_syslog_header *header);
 /* Goes on from there to the message, or in RFC 5424 to the structured data. */
 void rh_syslog_read_names(rh_syslog_header *header);
 
+/* Stores the offsets of the first `wanted` spaces of a padded text; false if it has fewer. */
+static inline bool rh_syslog_find_spaces(rh_str text, uint32_t *spaces, size_t wanted)
+{
+    size_t at = 0;
+    uint64_t marks = rh_kernel.mark_spaces(text.ptr);
+    for (size_t i = 0; i < wanted; i++, marks &= marks - 1) {
+        while (RH_UNLIKELY(!marks)) {
+            at += RH_MARKED_BYTES;
+            if (at >= text.len)
+                return false;
+            marks = rh_kernel.mark_spaces(text.ptr + at);
+        }
+        spaces[i] = (uint32_t)at + (uint32_t)__builtin_ctzll(marks);
+    }
+    return spaces[wanted - 1] < text.len;
+}
+
 /* Up to the next space or the end. */
 static inline rh_str rh_syslog_word(const rh_scan *scan)
 {
     const rh_str rest = rh_scan_rest(scan);
     uint32_t space;
-    return rh_kernel.split_fields(rest, &space, 1) ? (rh_str){rest.ptr, space} : rest;
+    return rh_syslog_find_spaces(rest, &space, 1) ? (rh_str){rest.ptr, space} : rest;
 }

@@ -4,14 +4,14 @@
 static inline rh_str unless_nil(const char *start, uint32_t from, uint32_t until)
 {
     const size_t len = until - from;
-    return (rh_str){start + from, len == 1 && start[from] == '-' ? 0 : len};
+    return (rh_str){start + from, len - ((len == 1) & (start[from] == '-'))};
 }
 
 static bool take_rfc5424_names(rh_syslog_header *header)
 {
     const rh_str rest = rh_scan_rest(&header->rest);
     uint32_t spaces[5];
-    if (rh_kernel.split_fields(rest, spaces, 5) < 5 || spaces[0] != 0 || spaces[1] == 1)
+    if (!rh_syslog_find_spaces(rest, spaces, 5) || spaces[0] != 0 || spaces[1] == 1)
         return false;
     header->hostname = unless_nil(rest.ptr, 1, spaces[1]);
     header->appname = unless_nil(rest.ptr, spaces[1] + 1, spaces[2]);
@@ -148,7 +148,7 @@ static inline bool take_usual_host_and_tag(rh_syslog_header *header)
 {
     const rh_str rest = rh_scan_rest(&header->rest);
     uint32_t spaces[3];
-    if (header->form != RH_SYSLOG_CLASSIC || rh_kernel.split_fields(rest, spaces, 3) < 3 ||
+    if (header->form != RH_SYSLOG_CLASSIC || !rh_syslog_find_spaces(rest, spaces, 3) ||
         spaces[0] != 0)
         return false;
     const rh_str host = {rest.ptr + 1, spaces[1] - 1};

@@ -75,24 +75,22 @@ Test(twins, count_newlines)
     }
 }
 
-Test(twins, first_line)
+Test(twins, find_newlines)
 {
     for (int i = 0; i < ROUNDS; i++) {
         const rh_str text = random_text(RH_PADDING);
-        const rh_line got = rh_kernel.first_line(text), want = rh_kernels_scalar.first_line(text);
-        cr_assert(got.len == want.len && got.exotic == want.exotic, "round %d", i);
+        uint16_t got[RH_NEWLINE_WINDOW + 1], want[RH_NEWLINE_WINDOW + 1];
+        const uint32_t count = rh_kernels_scalar.find_newlines(text, want);
+        cr_assert_eq(rh_kernel.find_newlines(text, got), count, "round %d", i);
+        cr_assert(memcmp(got, want, count * sizeof *got) == 0, "round %d", i);
     }
 }
 
-Test(twins, split_fields)
+Test(twins, mark_spaces)
 {
     for (int i = 0; i < ROUNDS; i++) {
-        const rh_str text = random_text(RH_PADDING);
-        uint32_t got[8] = {0}, want[8] = {0};
-        const size_t wanted = below(8);
-        cr_assert_eq(rh_kernel.split_fields(text, got, wanted),
-                     rh_kernels_scalar.split_fields(text, want, wanted));
-        cr_assert_arr_eq(got, want, sizeof got);
+        const char *text = random_text(RH_MARKED_BYTES).ptr;
+        cr_assert_eq(rh_kernel.mark_spaces(text), rh_kernels_scalar.mark_spaces(text));
     }
 }
 

@@ -21,6 +21,7 @@ struct rh_builder {
     rh_buf plain;
     rh_dict partitions; /* of this piece */
     rh_set_writer records;
+    rh_record parsed[RH_RUN_RECORDS];
 
     rh_piece *piece;
     bool apart;
@@ -260,17 +261,41 @@ static rh_status map_record(rh_builder *builder, rh_stretch *stretch, const rh_r
     return add_reject(builder, stretch, record, &reject);
 }
 
+/* The record that was just parsed, and those that can be had with it. */
+static rh_status map_run(rh_builder *builder, rh_stretch *stretch, uint32_t *ordinal)
+{
+    const rh_record *const records = builder->parsed;
+    const size_t count = 1 + rh_parser_more(builder->parser, builder->parsed + 1);
+    for (size_t at = 0; at < count;) {
+        const size_t rows = rh_mapper_add_usual(builder->mapper, records + at, count - at,
+                                                stretch->segment.first + *ordinal);
+        const uint32_t taken = rows ? (uint32_t)rows : 1;
+        stretch->rows += rows;
+        builder->seen += stretch->counted ? 0 : taken;
+        if (!rows)
+            RH_TRY(map_record(builder, stretch, &records[at], *ordinal));
+        at += taken;
+        *ordinal += taken;
+    }
+    return RH_OK;
+}
+
 /* `only` is unpacked from the stretch's segment. Gives how many records were passed. */
 static rh_status build_records(rh_builder *builder, rh_stretch *stretch, rh_numbers only,
                                uint32_t *count)
 {
-    const rh_reject *condemned = builder->piece->batch->condemned;
-    rh_record record;
+    const rh_batch *batch = builder->piece->batch;
+    const bool in_runs = !only.count && !batch->condemned && !batch->row.apart_count;
+    rh_record *const record = builder->parsed;
     rh_reject reject;
     for (size_t taken = 0; !only.count || taken < only.count;) {
-        const rh_parsed parsed = rh_parser_next(builder->parser, &record, &reject);
+        const rh_parsed parsed = rh_parser_next(builder->parser, record, &reject);
         if (parsed == RH_PARSED_END)
             break;
+        if (parsed == RH_PARSED_RECORD && in_runs) {
+            RH_TRY(map_run(builder, stretch, count));
+            continue;
+        }
         const uint32_t ordinal = (*count)++;
         if (only.count && only.items[taken] != ordinal)
             continue;
@@ -280,11 +305,11 @@ static rh_status build_records(rh_builder *builder, rh_stretch *stretch, rh_numb
             stretch->filtered++;
             rh_set_add(&stretch->filtered_set, ordinal);
         } else if (parsed == RH_PARSED_REJECT) {
-            RH_TRY(add_reject(builder, stretch, &record, &reject));
-        } else if (condemned) {
-            RH_TRY(add_reject(builder, stretch, &record, condemned));
+            RH_TRY(add_reject(builder, stretch, record, &reject));
+        } else if (batch->condemned) {
+            RH_TRY(add_reject(builder, stretch, record, batch->condemned));
         } else {
-            RH_TRY(map_record(builder, stretch, &record, ordinal));
+            RH_TRY(map_record(builder, stretch, record, ordinal));
         }
     }
     return RH_OK;

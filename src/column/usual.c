@@ -1,0 +1,160 @@
+#include "column/usual.h"
+
+#include "column/scalar.h"
+#include "simd/digits.h"
+
+/* Writes the value at `to` and gives its end; NULL if it is unusual or would reach `limit`. `view`
+ * is a copy of `store` that no write can alias, so that its fields stay in registers. */
+typedef char *encoder(const rh_store *view, const rh_store *store, const rh_node *value,
+                      rh_converter *converter, char *to, const char *limit);
+
+#define ENCODER(name)                                                                              \
+    static RH_INLINE char *name(RH_UNUSED const rh_store *view, RH_UNUSED const rh_store *store,   \
+                                const rh_node *value, RH_UNUSED rh_converter *converter, char *to, \
+                                const char *limit)
+
+static bool is_plain_text(const rh_node *value)
+{
+    return value->kind == RH_STRING || value->kind == RH_NUMBER;
+}
+
+/* A value that fails is read again on the slow way, which is rare enough. */
+ENCODER(encode_fixed)
+{
+    const size_t width = view->type->width;
+    if (RH_UNLIKELY(value->kind == RH_NULL || !value->len || (size_t)(limit - to) <= width ||
+                    !view->read(store, value, converter, to)))
+        return NULL;
+    return to + width;
+}
+
+ENCODER(encode_integer)
+{
+    const size_t width = view->type->width;
+    const bool is_signed = view->type->kind == RH_TYPE_INT;
+    if (RH_UNLIKELY(value->kind >= RH_ARRAY || !value->len || (size_t)(limit - to) <= width))
+        return NULL;
+    uint64_t number = value->code;
+    if (!(value->flags & RH_NODE_LABEL)) {
+        const bool negative = is_signed && *value->text == '-';
+        const rh_str digits = {value->text + negative, value->len - negative};
+        if (RH_UNLIKELY(rh_parse_digits(digits, &number) != RH_DIGITS_OK))
+            return NULL;
+        memcpy(to, &(uint64_t){negative ? -number : number}, sizeof number);
+    } else {
+        memcpy(to, &number, sizeof number);
+    }
+    return RH_LIKELY(number <= UINT64_MAX >> (64 - 8 * width + is_signed)) ? to + width : NULL;
+}
+
+ENCODER(encode_string)
+{
+    enum { LONGEST = 1 << 14 };
+    const size_t len = value->len, wide = len >= 0x80;
+    const char *const from = value->text;
+    if (RH_UNLIKELY(!is_plain_text(value) || len >= LONGEST || (size_t)(limit - to) <= len + 2))
+        return NULL;
+    to[0] = (char)(len | wide << 7);
+    to[1] = (char)(len >> 7);
+    to += 1 + wide;
+    rh_copy_padded(to, (rh_str){from, len});
+    return to + len;
+}
+
+ENCODER(encode_string_key)
+{
+    if (RH_UNLIKELY(!is_plain_text(value) || (size_t)(limit - to) <= sizeof(uint32_t)))
+        return NULL;
+    const uint32_t number = RH_LIKELY(value->len <= sizeof(rh_head))
+                                ? rh_dict_find_short(&view->keys, rh_node_text(value))
+                                : rh_dict_find(&store->keys, rh_node_text(value));
+    memcpy(to, &number, sizeof number);
+    return RH_LIKELY(number != RH_DICT_MISSING) ? to + sizeof number : NULL;
+}
+
+/* Adds values up to the first that is unusual, and gives how many. NULL is taken for `absent`. */
+static RH_INLINE size_t add_usual(rh_store *store, rh_values values, const rh_node *absent,
+                                  rh_converter *converter, encoder *encode)
+{
+    const bool has_ends = encode == encode_string;
+    if (RH_UNLIKELY(!store->data.data ||
+                    (has_ends && !rh_has_room(&store->ends, values.count * sizeof(uint32_t)))))
+        return 0;
+    const rh_type type = {.kind = store->type->kind, .width = store->type->width};
+    const rh_store view = {.type = &type, .read = store->read, .keys = store->keys};
+    char *const data = store->data.data, *const limit = data + store->data.cap;
+    char *to = data + store->data.len;
+    uint32_t *const ends = has_ends ? (uint32_t *)(store->ends.data + store->ends.len) : NULL;
+    size_t done = 0;
+    for (; done < values.count; done++) {
+        const rh_node *value = !absent || values.items[done] ? values.items[done] : absent;
+        char *const end = encode(&view, store, value, converter, to, limit);
+        if (RH_UNLIKELY(!end))
+            break;
+        to = end;
+        if (has_ends)
+            ends[done] = (uint32_t)(to - data);
+    }
+    store->data.len = (size_t)(to - data);
+    store->ends.len += has_ends ? done * sizeof *ends : 0;
+    store->rows += (uint32_t)done;
+    return done;
+}
+
+static RH_INLINE size_t add_each(rh_store *store, rh_values values, rh_converter *converter,
+                                 encoder *encode)
+{
+    static const char no_text[RH_PADDING];
+    static const rh_node empty = {.text = no_text, .kind = RH_STRING}, null = {.kind = RH_NULL};
+    /* Where no value is the same as empty text, it needs no branch. */
+    const bool is_empty = store->type->kind == RH_TYPE_STRING && !store->type->nullable && !store->defaults;
+    if (encode == encode_string)
+        rh_buf_reserve(&store->ends, values.count * sizeof(uint32_t));
+    for (size_t done = 0;; done++) {
+        if (encode)
+            done += add_usual(store, (rh_values){values.items + done, values.count - done},
+                              is_empty ? &empty : &null, converter, encode);
+        if (done == values.count)
+            return done;
+        if (!values.items[done])
+            rh_store_add_absent(store);
+        else if (rh_store_add_any(store, values.items[done], converter) == RH_CELL_BAD)
+            return done;
+    }
+}
+
+#define ADDERS(name, encode)                                                                       \
+    static rh_cell name##_one(rh_store *store, const rh_node *value, rh_converter *converter)      \
+    {                                                                                              \
+        return RH_LIKELY(add_usual(store, (rh_values){&value, 1}, NULL, converter, encode))        \
+                   ? RH_CELL_VALUE                                                                 \
+                   : rh_store_add_any(store, value, converter);                                    \
+    }                                                                                              \
+    static size_t name##_each(rh_store *store, rh_values values, rh_converter *converter)          \
+    {                                                                                              \
+        return add_each(store, values, converter, encode);                                         \
+    }                                                                                              \
+    static const rh_adders name = {name##_one, name##_each}
+
+ADDERS(fixed, encode_fixed);
+ADDERS(integers, encode_integer);
+ADDERS(strings, encode_string);
+ADDERS(string_keys, encode_string_key);
+
+static size_t others_each(rh_store *store, rh_values values, rh_converter *converter)
+{
+    return add_each(store, values, converter, NULL);
+}
+
+const rh_adders *rh_adders_of(const rh_store *store)
+{
+    static const rh_adders others = {rh_store_add_any, others_each};
+    const rh_type *type = store->type;
+    if (store->layout == RH_LAYOUT_FIXED) {
+        const bool is_integer = type->kind == RH_TYPE_INT || type->kind == RH_TYPE_UINT;
+        return is_integer && type->width <= sizeof(uint64_t) ? &integers : &fixed;
+    }
+    if (type->kind == RH_TYPE_STRING)
+        return store->layout == RH_LAYOUT_STRING ? &strings : &string_keys;
+    return &others;
+}
