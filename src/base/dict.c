@@ -36,7 +36,7 @@ static uint32_t hash_of(rh_str key)
 /* The slot that holds the key, or the empty one where it belongs. */
 static uint32_t *slot_for(const rh_dict *dict, rh_str key, uint32_t hash)
 {
-    for (uint32_t at = hash;; at++) {
+    for (uint32_t at = rh_dict_home(dict, hash);; at++) {
         uint32_t *slot = &dict->slots[at & (dict->slot_count - 1)];
         if (!*slot || (dict->entries[*slot - 1].hash == hash &&
                        rh_str_equal(rh_dict_key(dict, *slot - 1), key)))
@@ -72,7 +72,7 @@ uint32_t rh_dict_add(rh_dict *dict, rh_str key)
     const uint32_t hash = hash_of(key);
     uint32_t *slot = slot_for(dict, key, hash);
     if (!*slot) {
-        dict->entries[dict->count] = (rh_dict_entry){hash, (uint32_t)key.len, dict->bytes.len};
+        dict->entries[dict->count] = (rh_dict_entry){key.len <= sizeof(rh_head) ? head_of_unpadded(key) : (rh_head){0}, hash, (uint32_t)key.len, dict->bytes.len};
         rh_buf_reserve(&dict->bytes, key.len);
         rh_buf_add_str(&dict->bytes, key);
         *slot = ++dict->count;

@@ -6,7 +6,13 @@
 
 #define RH_DICT_MISSING UINT32_MAX
 
+/* The first bytes of a text, then zeros. Texts this short are compared without a branch. */
 typedef struct {
+    uint64_t low, high;
+} rh_head;
+
+typedef struct {
+    rh_head head; /* of a key that is no longer */
     uint32_t hash;
     uint32_t len;
     size_t offset;
@@ -25,11 +31,6 @@ uint32_t rh_dict_add(rh_dict *dict, rh_str key);
 /* Forgets the keys numbered `count` and above. */
 void rh_dict_truncate(rh_dict *dict, uint32_t count);
 void rh_dict_free(rh_dict *dict);
-
-/* The first bytes of a text, then zeros. Texts this short are compared without a branch. */
-typedef struct {
-    uint64_t low, high;
-} rh_head;
 
 static inline rh_head rh_head_mask(size_t len)
 {
@@ -53,32 +54,34 @@ static inline uint64_t rh_head_difference(rh_head a, rh_head b)
     return (a.low ^ b.low) | (a.high ^ b.high);
 }
 
+/* Only the top bits depend on every byte. */
 static inline uint32_t rh_head_hash(rh_head head)
 {
-    __extension__ const unsigned __int128 product =
-        (unsigned __int128)(head.low ^ 0x9e3779b97f4a7c15) * (head.high ^ 0xd6e8feb86659fd93);
-    return (uint32_t)((((uint64_t)(product >> 64) ^ (uint64_t)product) * 0xff51afd7ed558ccd) >> 32);
+    return (uint32_t)((head.low * 0x9e3779b97f4a7c15 + head.high * 0xd6e8feb86659fd93) >> 32);
 }
 
-/* As rh_dict_find, for a padded key no longer than a head. */
+static inline uint32_t rh_dict_home(const rh_dict *dict, uint32_t hash)
+{
+    return (uint32_t)((uint64_t)hash * dict->slot_count >> 32);
+}
+
+/* As rh_dict_find, for a padded key no longer than a head, in a dictionary that has had keys. */
 static inline uint32_t rh_dict_find_short(const rh_dict *dict, rh_str key)
 {
-    const rh_head mask = rh_head_mask(key.len), head = rh_head_of(key.ptr, mask);
-    for (uint32_t at = rh_head_hash(head); dict->count; at++) {
-        const uint32_t slot = dict->slots[at & (dict->slot_count - 1)];
-        if (RH_UNLIKELY(!slot))
-            break;
-        const rh_dict_entry *entry = &dict->entries[slot - 1];
-        const rh_head known = rh_head_of(dict->bytes.data + entry->offset, mask);
-        if (RH_LIKELY(!(rh_head_difference(head, known) | (entry->len ^ key.len))))
-            return slot - 1;
+    const rh_head head = rh_head_of(key.ptr, rh_head_mask(key.len));
+    for (uint32_t at = rh_dict_home(dict, rh_head_hash(head));; at = (at + 1) & (dict->slot_count - 1)) {
+        const uint32_t number = dict->slots[at] - 1;
+        if (RH_UNLIKELY(number == RH_DICT_MISSING))
+            return number;
+        const rh_dict_entry *entry = &dict->entries[number];
+        if (RH_LIKELY(!(rh_head_difference(head, entry->head) | (entry->len ^ key.len))))
+            return number;
     }
-    return RH_DICT_MISSING;
 }
 
 static inline uint32_t rh_dict_find_padded(const rh_dict *dict, rh_str key)
 {
-    return key.len <= sizeof(rh_head) ? rh_dict_find_short(dict, key) : rh_dict_find(dict, key);
+    return key.len <= sizeof(rh_head) && dict->slots ? rh_dict_find_short(dict, key) : rh_dict_find(dict, key);
 }
 
 /* Valid until the next rh_dict_add. */

@@ -4,7 +4,7 @@ rh_str rh_slices_next(rh_slice_reader *reader)
 {
     while (reader->at < reader->count && reader->taken == reader->slices[reader->at].len) {
         reader->at++;
-        reader->taken = reader->progress = 0;
+        reader->taken = reader->progress.done = 0;
     }
     if (reader->at == reader->count)
         return RH_STR("");
@@ -20,5 +20,6 @@ rh_str rh_slices_next(rh_slice_reader *reader)
 
 void rh_slices_close(rh_slice_reader *reader)
 {
+    rh_buf_free(&reader->progress.scratch);
     rh_buf_free(&reader->made);
 }

@@ -16,10 +16,6 @@ typedef struct {
 /* A copy that can only be written, as Native. */
 rh_block rh_block_freeze(const rh_block *block, rh_freezer *freezer);
 
-typedef struct {
-    uint32_t block, row;
-} rh_place;
-
 /* The columns of a sorting key, by their position in a block. */
 typedef struct {
     const uint32_t *columns;
@@ -27,6 +23,7 @@ typedef struct {
 } rh_sort_key;
 
 bool rh_type_can_sort(const rh_type *type);
-/* Every row of the blocks, to be freed; NULL if they are to stay as they are. Equal keys keep their
- * order. Only speed depends on this being the server's order, so a slow key is not sorted by. */
-rh_place *rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key);
+/* Where each row, counted through the blocks, belongs; to be freed. NULL if they are to stay as they
+ * are. Equal keys keep their order. Only speed depends on this being the server's order, so a slow
+ * key is not sorted by. */
+uint32_t *rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key);

@@ -1,5 +1,7 @@
-/* Rows are sorted by the key's first column, then those that tie by the next, and so on. */
+/* As many of the key's columns as fit are packed into one number, by which the rows are sorted. A
+ * wider key takes several sorts, from its last columns to its first. */
 #include "column/contents.h"
+#include "column/frozen.h"
 #include "column/sort.h"
 
 /* Texts are sorted by comparing the distinct ones, which pays only if they repeat. */
@@ -8,10 +10,9 @@ enum { MOST_TEXTS = 1 << 14 };
 typedef struct {
     const rh_block *blocks;
     size_t block_count, rows;
-    size_t *first_rows; /* of each block, counted through them all */
     rh_keyed_rows sorted, spare;
-    uint32_t *ties; /* where each run of rows that tie so far ends */
-    size_t tie_count;
+    unsigned packed_bits; /* of the keys in `sorted`, which are then still in the order of input */
+    bool moved;
 } sorting;
 
 static bool is_text(const rh_type *type)
@@ -79,10 +80,10 @@ static bool read_texts(const sorting *s, uint32_t column, uint64_t *keys)
     rh_dict texts = {0};
     uint32_t *numbers = rh_realloc(NULL, 2 * MOST_TEXTS, sizeof *numbers);
     bool few = true;
-    for (size_t block = 0; few && block < s->block_count; block++) {
+    for (size_t block = 0, row = 0; few && block < s->block_count; row += s->blocks[block++].rows) {
         const rh_store *store = store_of(s, block, column);
         if (store->keys.count <= MOST_TEXTS)
-            number_texts(store, &texts, numbers, keys + s->first_rows[block]);
+            number_texts(store, &texts, numbers, keys + row);
         few = store->keys.count <= MOST_TEXTS && texts.count <= MOST_TEXTS;
     }
     if (few) {
@@ -110,90 +111,80 @@ static bool asks_for_default(const sorting *s, uint32_t column)
 }
 
 /* Gives each row its key in this column; false if it has none to sort by. */
-static bool read_keys(const sorting *s, uint32_t column, bool moved)
+static bool read_keys(const sorting *s, uint32_t column, uint64_t *keys)
 {
-    uint64_t *const in_turn = moved ? s->spare.keys : s->sorted.keys;
     if (asks_for_default(s, column))
         return false;
-    if (!is_text(store_of(s, 0, column)->type))
-        read_numbers(s, column, in_turn);
-    else if (!read_texts(s, column, in_turn))
-        return false;
-    const rh_place *const places = s->sorted.places;
-    for (size_t i = 0, rows = moved ? s->rows : 0; i < rows; i++)
-        s->sorted.keys[i] = in_turn[s->first_rows[places[i].block] + places[i].row];
+    if (is_text(store_of(s, 0, column)->type))
+        return read_texts(s, column, keys);
+    read_numbers(s, column, keys);
     return true;
 }
 
-/* False if they were in order already. */
-static bool sort_ties(const sorting *s)
+static void sort_by_packed(sorting *s)
 {
-    bool moved = false;
-    for (size_t tie = 0, first = 0; tie < s->tie_count; first = s->ties[tie++]) {
-        const rh_keyed_rows tied = {s->sorted.keys + first, s->sorted.places + first};
-        moved |= rh_sort_rows(tied, s->spare, s->ties[tie] - first);
+    if (s->moved) {
+        uint64_t *const packed = s->sorted.keys;
+        for (size_t i = 0; i < s->rows; i++)
+            s->spare.keys[i] = packed[s->sorted.numbers[i]];
+        s->sorted.keys = s->spare.keys;
+        s->spare.keys = packed;
     }
-    return moved;
+    s->moved |= rh_sort_rows(s->sorted, s->spare, s->rows);
+    s->packed_bits = 0;
 }
 
-static void split_ties(sorting *s)
+/* Puts the keys in `spare` above those packed so far. False if they do not fit. */
+static bool pack(sorting *s)
 {
-    uint32_t *const ends = rh_realloc(NULL, s->rows + 1, sizeof *ends);
-    const uint64_t *const keys = s->sorted.keys;
-    size_t count = 0;
-    for (uint32_t tie = 0, row = 0; tie < s->tie_count; tie++) {
-        for (const uint32_t end = s->ties[tie]; ++row < end;) {
-            if (keys[row] != keys[row - 1])
-                ends[count++] = row;
-        }
-        ends[count++] = row;
-    }
-    free(s->ties);
-    s->ties = ends;
-    s->tie_count = count;
+    uint64_t *const packed = s->sorted.keys;
+    const uint64_t *const keys = s->spare.keys;
+    const rh_key_range range = rh_range_of(keys, s->rows);
+    const unsigned below = s->packed_bits;
+    if (below + range.bits > 64)
+        return false;
+    for (size_t row = 0, rows = s->rows; row < rows; row++)
+        packed[row] = (keys[row] - range.lowest) << below | (below ? packed[row] : 0);
+    s->packed_bits += range.bits;
+    return true;
 }
 
 /* False if the rows are to stay as they are. */
 static bool sort_by_key(sorting *s, rh_sort_key key)
 {
-    rh_place *place = s->sorted.places;
-    for (uint32_t block = 0; block < s->block_count; block++) {
-        for (uint32_t row = 0, rows = (uint32_t)s->blocks[block].rows; row < rows; row++)
-            *place++ = (rh_place){block, row};
-    }
-    *RH_PUSH(s->ties, s->tie_count) = (uint32_t)s->rows;
-    bool moved = false;
-    for (size_t i = 0; i < key.count; i++) {
-        if (i)
-            split_ties(s);
-        if (!read_keys(s, key.columns[i], moved))
+    for (uint32_t row = 0, rows = (uint32_t)s->rows; row < rows; row++)
+        s->sorted.numbers[row] = row;
+    for (size_t left = key.count; left;) {
+        if (!read_keys(s, key.columns[left - 1], s->spare.keys))
             return false;
-        moved |= sort_ties(s);
+        if (pack(s))
+            left--;
+        else
+            sort_by_packed(s);
     }
-    return moved;
+    sort_by_packed(s);
+    return s->moved;
 }
 
-rh_place *rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key)
+uint32_t *rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key)
 {
     if (!key.count)
         return NULL;
     sorting s = {.blocks = blocks, .block_count = count};
-    s.first_rows = rh_alloc(count, sizeof *s.first_rows);
-    for (size_t block = 0; block < count; s.rows += blocks[block++].rows)
-        s.first_rows[block] = s.rows;
+    for (size_t block = 0; block < count; block++)
+        s.rows += blocks[block].rows;
     rh_keyed_rows *const both[] = {&s.sorted, &s.spare};
     for (size_t i = 0; i < RH_COUNT_OF(both); i++) {
         both[i]->keys = rh_realloc(NULL, s.rows, sizeof *both[i]->keys);
-        both[i]->places = rh_realloc(NULL, s.rows, sizeof *both[i]->places);
+        both[i]->numbers = rh_realloc(NULL, s.rows, sizeof *both[i]->numbers);
     }
-    const bool moved = s.rows > 1 && sort_by_key(&s, key);
-    free(s.first_rows);
-    free(s.ties);
+    uint32_t *const positions = sort_by_key(&s, key) ? s.spare.numbers : NULL;
+    for (uint32_t i = 0; positions && i < s.rows; i++)
+        positions[s.sorted.numbers[i]] = i;
+    if (!positions)
+        free(s.spare.numbers);
+    free(s.sorted.numbers);
     free(s.sorted.keys);
     free(s.spare.keys);
-    free(s.spare.places);
-    if (moved)
-        return s.sorted.places;
-    free(s.sorted.places);
-    return NULL;
+    return positions;
 }

@@ -3,15 +3,15 @@
 #include "column/scalar.h"
 #include "simd/digits.h"
 
-/* Writes the value at `to` and gives its end; NULL if it is unusual or would reach `limit`. `view`
- * is a copy of `store` that no write can alias, so that its fields stay in registers. */
+/* Writes the value at `to` and gives its end; NULL if it is unusual. Only a string need look at
+ * `limit`. `view` is a copy of `store` that no write can alias, so its fields stay in registers. */
 typedef char *encoder(const rh_store *view, const rh_store *store, const rh_node *value,
                       rh_converter *converter, char *to, const char *limit);
 
 #define ENCODER(name)                                                                              \
     static RH_INLINE char *name(RH_UNUSED const rh_store *view, RH_UNUSED const rh_store *store,   \
                                 const rh_node *value, RH_UNUSED rh_converter *converter, char *to, \
-                                const char *limit)
+                                RH_UNUSED const char *limit)
 
 static bool is_plain_text(const rh_node *value)
 {
@@ -22,7 +22,7 @@ static bool is_plain_text(const rh_node *value)
 ENCODER(encode_fixed)
 {
     const size_t width = view->type->width;
-    if (RH_UNLIKELY(value->kind == RH_NULL || !value->len || (size_t)(limit - to) <= width ||
+    if (RH_UNLIKELY(value->kind == RH_NULL || !value->len ||
                     !view->read(store, value, converter, to)))
         return NULL;
     return to + width;
@@ -32,7 +32,7 @@ ENCODER(encode_integer)
 {
     const size_t width = view->type->width;
     const bool is_signed = view->type->kind == RH_TYPE_INT;
-    if (RH_UNLIKELY(value->kind >= RH_ARRAY || !value->len || (size_t)(limit - to) <= width))
+    if (RH_UNLIKELY(value->kind >= RH_ARRAY || !value->len))
         return NULL;
     uint64_t number = value->code;
     if (!(value->flags & RH_NODE_LABEL)) {
@@ -63,7 +63,7 @@ ENCODER(encode_string)
 
 ENCODER(encode_string_key)
 {
-    if (RH_UNLIKELY(!is_plain_text(value) || (size_t)(limit - to) <= sizeof(uint32_t)))
+    if (RH_UNLIKELY(!is_plain_text(value)))
         return NULL;
     const uint32_t number = RH_LIKELY(value->len <= sizeof(rh_head))
                                 ? rh_dict_find_short(&view->keys, rh_node_text(value))
@@ -72,13 +72,22 @@ ENCODER(encode_string_key)
     return RH_LIKELY(number != RH_DICT_MISSING) ? to + sizeof number : NULL;
 }
 
+/* Of the buffer that grows by the same for each value. */
+static RH_INLINE rh_buf *even_buffer(rh_store *store, encoder *encode, size_t *width)
+{
+    *width = encode == encode_string || encode == encode_string_key ? sizeof(uint32_t) : store->type->width;
+    return encode == encode_string ? &store->ends : &store->data;
+}
+
 /* Adds values up to the first that is unusual, and gives how many. NULL is taken for `absent`. */
 static RH_INLINE size_t add_usual(rh_store *store, rh_values values, const rh_node *absent,
                                   rh_converter *converter, encoder *encode)
 {
+    size_t width;
+    const rh_buf *const even = even_buffer(store, encode, &width);
     const bool has_ends = encode == encode_string;
-    if (RH_UNLIKELY(!store->data.data ||
-                    (has_ends && !rh_has_room(&store->ends, values.count * sizeof(uint32_t)))))
+    if (RH_UNLIKELY(!rh_has_room(even, values.count * width) || !store->data.data ||
+                    (encode == encode_string_key && !store->keys.slots)))
         return 0;
     const rh_type type = {.kind = store->type->kind, .width = store->type->width};
     const rh_store view = {.type = &type, .read = store->read, .keys = store->keys};
@@ -101,19 +110,21 @@ static RH_INLINE size_t add_usual(rh_store *store, rh_values values, const rh_no
     return done;
 }
 
-static RH_INLINE size_t add_each(rh_store *store, rh_values values, rh_converter *converter,
-                                 encoder *encode)
+static const rh_node *stand_in(const rh_store *store)
 {
     static const char no_text[RH_PADDING];
     static const rh_node empty = {.text = no_text, .kind = RH_STRING}, null = {.kind = RH_NULL};
     /* Where no value is the same as empty text, it needs no branch. */
-    const bool is_empty = store->type->kind == RH_TYPE_STRING && !store->type->nullable && !store->defaults;
-    if (encode == encode_string)
-        rh_buf_reserve(&store->ends, values.count * sizeof(uint32_t));
+    return store->type->kind == RH_TYPE_STRING && !store->type->nullable && !store->defaults ? &empty : &null;
+}
+
+typedef size_t usual_adder(rh_store *store, rh_values values, rh_converter *converter);
+
+static size_t add_each(rh_store *store, rh_values values, rh_converter *converter, usual_adder *add)
+{
     for (size_t done = 0;; done++) {
-        if (encode)
-            done += add_usual(store, (rh_values){values.items + done, values.count - done},
-                              is_empty ? &empty : &null, converter, encode);
+        if (add)
+            done += add(store, (rh_values){values.items + done, values.count - done}, converter);
         if (done == values.count)
             return done;
         if (!values.items[done])
@@ -130,9 +141,16 @@ static RH_INLINE size_t add_each(rh_store *store, rh_values values, rh_converter
                    ? RH_CELL_VALUE                                                                 \
                    : rh_store_add_any(store, value, converter);                                    \
     }                                                                                              \
+    __attribute__((noinline)) static size_t name##_usual(rh_store *store, rh_values values, rh_converter *converter)         \
+    {                                                                                              \
+        return add_usual(store, values, stand_in(store), converter, encode);                       \
+    }                                                                                              \
     static size_t name##_each(rh_store *store, rh_values values, rh_converter *converter)          \
     {                                                                                              \
-        return add_each(store, values, converter, encode);                                         \
+        size_t width;                                                                              \
+        rh_buf *const even = even_buffer(store, encode, &width);                                   \
+        rh_buf_reserve(even, values.count * width);                                                \
+        return add_each(store, values, converter, name##_usual);                                   \
     }                                                                                              \
     static const rh_adders name = {name##_one, name##_each}
 

@@ -3,62 +3,96 @@
 #include "column/store.h"
 
 enum {
-    /* So many rows and what they are copied to stay in the second-level cache. */
+    /* So many rows of text and what they are copied to stay in the second-level cache. */
     STRIDE = 1024,
     /* Rows by which a load from memory must be asked for ahead of its use. */
-    LOOK_AHEAD = 12,
+    LOOK_AHEAD = 16,
+    CACHE_LINE = 64,
 };
 
-static void gather_fixed(rh_store *const *stores, const rh_place *places, size_t count, rh_buf *out)
+static RH_INLINE void deal_values(const rh_gather *gather, size_t width, char *to)
 {
-    enum { SHORT = 16 };
-    const size_t width = stores[0]->type->width;
-    char *to = rh_buf_reserve(out, count * width);
-    for (const rh_place *place = places; place < places + count; place++, to += width) {
-        const char *from = stores[place->block]->data.data + place->row * width;
-        if (width <= sizeof(uint64_t))
-            memcpy(to, from, sizeof(uint64_t));
-        else if (width <= SHORT)
-            memcpy(to, from, SHORT);
-        else
-            memcpy(to, from, width);
+    const uint32_t *position = gather->positions;
+    for (size_t i = 0; i < gather->store_count; i++) {
+        const rh_str values = rh_buf_str(&gather->stores[i]->data);
+        for (size_t at = 0; at < values.len; at += width)
+            memcpy(to + *position++ * width, values.ptr + at, width);
     }
-    out->len += count * width;
 }
 
-static void gather_strings(rh_store *const *stores, const rh_place *places, size_t count,
-                           rh_buf *out)
+static void gather_fixed(const rh_gather *gather, rh_buf *out)
 {
-    enum { STEP = 32, LINE = 64 };
-    rh_str texts[STRIDE + LOOK_AHEAD];
-    size_t bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        const rh_store *store = stores[places[i].block];
-        const uint32_t start = rh_store_start(store, places[i].row);
-        texts[i] =
-            (rh_str){store->data.data + start, rh_u32_at(&store->ends, places[i].row) - start};
-        bytes += texts[i].len;
+    const size_t width = gather->stores[0]->type->width;
+    char *to = rh_buf_reserve(out, gather->rows * width);
+    out->len += gather->rows * width;
+    /* A width that the compiler knows makes each copy one instruction. */
+    if (width == 1)
+        deal_values(gather, 1, to);
+    else if (width == 2)
+        deal_values(gather, 2, to);
+    else if (width == 4)
+        deal_values(gather, 4, to);
+    else if (width == 8)
+        deal_values(gather, 8, to);
+    else if (width == 16)
+        deal_values(gather, 16, to);
+    else
+        deal_values(gather, width, to);
+}
+
+static void deal_texts(const rh_gather *gather, rh_buf *scratch)
+{
+    scratch->len = 0;
+    rh_str *texts = (rh_str *)rh_buf_reserve(scratch, (gather->rows + LOOK_AHEAD) * sizeof *texts);
+    const uint32_t *position = gather->positions;
+    for (size_t i = 0; i < gather->store_count; i++) {
+        const rh_store *store = gather->stores[i];
+        const char *const data = store->data.data;
+        const uint32_t *const ends = (const uint32_t *)store->ends.data;
+        for (uint32_t row = 0, rows = store->rows, start = 0; row < rows; start = ends[row++])
+            texts[*position++] = (rh_str){data + start, ends[row] - start};
     }
-    for (size_t i = count; i < count + LOOK_AHEAD; i++)
-        texts[i] = (rh_str){"", 1};
+    for (size_t i = 0; i < LOOK_AHEAD; i++)
+        texts[gather->rows + i] = (rh_str){"", 1};
+}
+
+static void copy_texts(const rh_str *texts, size_t count, rh_buf *out)
+{
+    enum { SHORT = 16, LONG = 512 };
+    size_t bytes = 0, all_lengths = 0;
+    for (size_t i = 0; i < count; i++) {
+        bytes += texts[i].len;
+        all_lengths |= texts[i].len;
+    }
     char *to = rh_buf_reserve(out, bytes);
+    out->len += bytes;
+    if (all_lengths < SHORT) {
+        for (size_t i = 0; i < count; to += texts[i++].len)
+            memcpy(to, texts[i].ptr, SHORT);
+        return;
+    }
     for (size_t i = 0; i < count; to += texts[i++].len) {
         const rh_str ahead = texts[i + LOOK_AHEAD];
         __builtin_prefetch(ahead.ptr);
-        __builtin_prefetch(ahead.ptr + RH_MIN(ahead.len - 1, LINE));
+        __builtin_prefetch(ahead.ptr + RH_MIN(ahead.len - 1, CACHE_LINE));
         __builtin_prefetch(ahead.ptr + ahead.len - 1);
-        if (texts[i].len <= STEP)
-            memcpy(to, texts[i].ptr, STEP);
+        if (texts[i].len < LONG)
+            rh_copy_padded(to, texts[i]);
         else
             memcpy(to, texts[i].ptr, texts[i].len);
     }
-    out->len += bytes;
 }
 
-void rh_gather_some(const rh_gather *gather, size_t *row, rh_buf *out)
+void rh_gather_some(const rh_gather *gather, rh_slice_progress *progress, rh_buf *out)
 {
-    const size_t count = RH_MIN(gather->rows - *row, STRIDE);
-    (gather->stores[0]->layout == RH_LAYOUT_FIXED ? gather_fixed : gather_strings)(
-        gather->stores, gather->places + *row, count, out);
-    *row += count;
+    if (gather->stores[0]->layout == RH_LAYOUT_FIXED) {
+        gather_fixed(gather, out);
+        progress->done = gather->rows;
+        return;
+    }
+    if (!progress->done)
+        deal_texts(gather, &progress->scratch);
+    const size_t count = RH_MIN(gather->rows - progress->done, STRIDE);
+    copy_texts((const rh_str *)progress->scratch.data + progress->done, count, out);
+    progress->done += count;
 }

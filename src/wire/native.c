@@ -9,7 +9,6 @@ enum {
     DRAIN_BYTES = 256 << 10,
     /* A shorter run is cheaper to copy than to keep track of. */
     LEAST_LENT_BYTES = 2048,
-    ROWS_PER_DRAIN = 1024,
 };
 
 void rh_native_drain(const rh_native_rows *s)
@@ -18,17 +17,25 @@ void rh_native_drain(const rh_native_rows *s)
         s->drain->take(s->drain->context, s->out);
 }
 
+rh_place *rh_native_places(const rh_native_rows *s)
+{
+    rh_place *places = rh_realloc(NULL, s->rows, sizeof *places);
+    for (uint32_t block = 0, first = 0; block < s->store_count; first += s->stores[block++]->rows) {
+        for (uint32_t row = 0; row < s->stores[block]->rows; row++)
+            places[rh_position(s->positions, first + row)] = (rh_place){block, row};
+    }
+    return places;
+}
+
 static void write_nulls(const rh_native_rows *s, const rh_buf *nulls)
 {
-    char *map = rh_add_filled(s->out, 0, s->rows);
-    size_t marked = 0;
+    char *const map = rh_add_filled(s->out, 0, s->rows);
+    const uint32_t *const positions = s->positions;
     for (size_t i = 0, first = 0; i < s->store_count; first += s->stores[i++]->rows) {
-        marked += nulls[i].len;
-        if (!s->places && nulls[i].len)
-            memcpy(map + first, nulls[i].data, nulls[i].len);
+        const rh_str marks = rh_buf_str(&nulls[i]);
+        for (size_t row = 0; row < marks.len; row++)
+            map[rh_position(positions, first + row)] = marks.ptr[row];
     }
-    for (size_t i = 0; s->places && marked && i < s->rows; i++)
-        map[i] = (char)rh_marks_get(&nulls[s->places[i].block], s->places[i].row);
 }
 
 static bool can_lend(const rh_native_rows *s, size_t size)
@@ -52,12 +59,12 @@ static void write_in_turn(const rh_native_rows *s)
 
 static void write_in_order(const rh_native_rows *s)
 {
-    rh_gather gather = {s->stores, s->places, s->rows};
+    rh_gather gather = {s->stores, s->store_count, s->positions, s->rows};
     size_t size = 0;
     for (size_t i = 0; i < s->store_count; i++)
         size += s->stores[i]->data.len;
-    /* The places of nested values do not last. */
-    if (can_lend(s, size) && s->places == s->merged->order) {
+    /* The positions of nested values do not last. */
+    if (can_lend(s, size) && s->positions == s->merged->positions) {
         const size_t list_bytes = s->store_count * sizeof *s->stores;
         gather.stores =
             memcpy(rh_arena_alloc(&s->merged->arena, list_bytes), s->stores, list_bytes);
@@ -67,8 +74,10 @@ static void write_in_order(const rh_native_rows *s)
         s->drain->borrow(s->drain->context, (rh_str){NULL, size}, kept);
         return;
     }
-    for (size_t row = 0; row < s->rows; rh_native_drain(s))
-        rh_gather_some(&gather, &row, s->out);
+    rh_slice_progress progress = {0};
+    for (; progress.done < s->rows; rh_native_drain(s))
+        rh_gather_some(&gather, &progress, s->out);
+    rh_buf_free(&progress.scratch);
 }
 
 static void write_keys(const rh_dict *keys, uint32_t width, bool nullable, rh_buf *out)
@@ -85,17 +94,34 @@ static void write_keys(const rh_dict *keys, uint32_t width, bool nullable, rh_bu
     }
 }
 
-/* Gives, for each store, the numbers that its keys have in `all`. */
-static uint32_t **join_keys(const rh_native_rows *s, rh_dict *all, rh_arena *arena)
+/* Gives, for each store, the numbers that its keys have in `all`, counted from `first`. */
+static uint32_t **join_keys(const rh_native_rows *s, uint32_t first, rh_dict *all, rh_arena *arena)
 {
     uint32_t **numbers = rh_arena_alloc(arena, s->store_count * sizeof *numbers);
     for (size_t i = 0; i < s->store_count; i++) {
         const rh_dict *keys = &s->stores[i]->keys;
         numbers[i] = rh_arena_alloc(arena, keys->count * sizeof **numbers);
         for (uint32_t key = 0; key < keys->count; key++)
-            numbers[i][key] = rh_dict_add(all, rh_dict_key(keys, key));
+            numbers[i][key] = first + rh_dict_add(all, rh_dict_key(keys, key));
     }
     return numbers;
+}
+
+static RH_INLINE void write_numbers(const rh_native_rows *s, uint32_t *const *numbers,
+                                    const rh_buf *nulls, size_t width)
+{
+    char *const to = rh_buf_reserve(s->out, s->rows * width);
+    s->out->len += s->rows * width;
+    const uint32_t *const positions = s->positions;
+    for (size_t i = 0, first = 0; i < s->store_count; first += s->stores[i++]->rows) {
+        const uint32_t *const own = (const uint32_t *)s->stores[i]->data.data, *const joined = numbers[i];
+        for (size_t row = 0, rows = s->stores[i]->rows; row < rows; row++)
+            memcpy(to + rh_position(positions, first + row) * width, &joined[own[row]], width);
+        for (size_t row = 0; nulls && row < nulls[i].len; row++) {
+            if (nulls[i].data[row])
+                memset(to + rh_position(positions, first + row) * width, 0, width);
+        }
+    }
 }
 
 static void write_dictionary(const rh_native_rows *s, const rh_buf *nulls)
@@ -103,48 +129,65 @@ static void write_dictionary(const rh_native_rows *s, const rh_buf *nulls)
     const bool nullable = nulls;
     rh_dict keys = {0};
     rh_arena arena = {0};
-    uint32_t *const *numbers = join_keys(s, &keys, &arena);
+    uint32_t *const *numbers = join_keys(s, nullable, &keys, &arena);
     const uint32_t count = keys.count + nullable;
     const unsigned width_log = count <= 1 << 8 ? 0 : count <= 1 << 16 ? 1 : 2;
     rh_add_u64(s->out, DICTIONARY_HAS_KEYS | width_log);
     write_keys(&keys, s->stores[0]->type->width, nullable, s->out);
     rh_add_u64(s->out, s->rows);
-    char *to = rh_buf_reserve(s->out, s->rows << width_log);
-    const rh_native_rows all = *s;
-    rh_place cursor = {0};
-    /* Each number overwrites the unused top of the one before. */
-    for (size_t i = 0; i < all.rows; i++) {
-        const rh_place at = rh_next_place(&all, i, &cursor);
-        const uint32_t number =
-            nulls && rh_marks_get(&nulls[at.block], at.row)
-                ? 0
-                : numbers[at.block][rh_u32_at(&all.stores[at.block]->data, at.row)] + nullable;
-        memcpy(to + (i << width_log), &number, sizeof number);
-    }
-    s->out->len += s->rows << width_log;
+    if (width_log == 0)
+        write_numbers(s, numbers, nulls, sizeof(uint8_t));
+    else if (width_log == 1)
+        write_numbers(s, numbers, nulls, sizeof(uint16_t));
+    else
+        write_numbers(s, numbers, nulls, sizeof(uint32_t));
     rh_arena_free(&arena);
     rh_dict_free(&keys);
 }
 
-/* Writes where each row ends. If the rows have places, gives those of their elements. */
-static rh_place *write_offsets(const rh_native_rows *s)
+/* `starts` has where each row that is written begins among the elements. */
+static uint32_t *position_elements(const rh_native_rows *s, const uint32_t *starts)
 {
-    size_t room = 1;
-    for (size_t i = 0; i < s->store_count; i++)
-        room += s->stores[i]->parts[0].rows;
-    rh_place *elements = s->places ? rh_realloc(NULL, room, sizeof *elements) : NULL;
-    rh_place cursor = {0};
-    uint64_t end = 0;
-    for (size_t i = 0; i < s->rows; i++) {
-        const rh_place at = rh_next_place(s, i, &cursor);
-        const uint32_t first = rh_store_start(s->stores[at.block], at.row);
-        const uint32_t length = rh_u32_at(&s->stores[at.block]->ends, at.row) - first;
-        for (uint32_t element = 0; elements && element < length; element++)
-            elements[end + element] = (rh_place){at.block, first + element};
-        rh_add_u64(s->out, end += length);
-        if (i % ROWS_PER_DRAIN == 0)
-            rh_native_drain(s);
+    /* So many are written whatever the length, which saves a branch that is hard to predict. */
+    enum { FEW = 4 };
+    uint32_t *const elements = rh_realloc(NULL, starts[s->rows] + FEW, sizeof *elements);
+    const uint32_t *position = s->positions;
+    uint32_t *to = elements;
+    for (size_t i = 0; i < s->store_count; i++) {
+        for (uint32_t row = 0, rows = s->stores[i]->rows; row < rows; row++, position++) {
+            const uint32_t first = starts[*position], length = starts[*position + 1] - first;
+            for (uint32_t element = 0; element < FEW; element++)
+                to[element] = first + element;
+            for (uint32_t element = FEW; RH_UNLIKELY(element < length); element++)
+                to[element] = first + element;
+            to += length;
+        }
     }
+    return elements;
+}
+
+/* Writes where each row ends. If the rows have positions, gives those of their elements. */
+static uint32_t *write_offsets(const rh_native_rows *s)
+{
+    const size_t rows = s->rows;
+    const uint32_t *const positions = s->positions;
+    uint32_t *const starts = rh_realloc(NULL, rows + 1, sizeof *starts);
+    for (size_t i = 0, first = 0; i < s->store_count; first += s->stores[i++]->rows) {
+        const uint32_t *const ends = (const uint32_t *)s->stores[i]->ends.data;
+        for (uint32_t row = 0, own = s->stores[i]->rows, start = 0; row < own; start = ends[row++])
+            starts[rh_position(positions, first + row) + 1] = ends[row] - start;
+    }
+    char *const to = rh_buf_reserve(s->out, rows * sizeof(uint64_t));
+    s->out->len += rows * sizeof(uint64_t);
+    uint64_t end = starts[0] = 0;
+    for (size_t row = 0; row < rows; row++) {
+        end += starts[row + 1];
+        starts[row + 1] = (uint32_t)end;
+        memcpy(to + row * sizeof end, &end, sizeof end);
+    }
+    rh_native_drain(s);
+    uint32_t *elements = positions ? position_elements(s, starts) : NULL;
+    free(starts);
     return elements;
 }
 
@@ -164,9 +207,9 @@ void rh_native_write_part(const rh_native_rows *s, size_t part)
 static void write_parts(const rh_native_rows *s)
 {
     rh_native_rows parts = *s;
-    rh_place *elements = NULL;
+    uint32_t *elements = NULL;
     if (s->stores[0]->layout == RH_LAYOUT_LIST)
-        parts.places = elements = s->pass == RH_NATIVE_VALUES ? write_offsets(s) : NULL;
+        parts.positions = elements = s->pass == RH_NATIVE_VALUES ? write_offsets(s) : NULL;
     for (size_t i = 0; i < s->stores[0]->type->child_count; i++)
         rh_native_write_part(&parts, i);
     free(elements);
@@ -184,7 +227,7 @@ static void write_values(const rh_native_rows *s, const rh_buf *defaults)
     else if (nulls)
         write_nulls(s, nulls);
     if (first->layout == RH_LAYOUT_FIXED || first->layout == RH_LAYOUT_STRING)
-        (s->places ? write_in_order : write_in_turn)(s);
+        (s->positions ? write_in_order : write_in_turn)(s);
     free(own);
     rh_native_drain(s);
 }
@@ -262,9 +305,9 @@ rh_merged rh_wire_write_merged(const rh_block *blocks, size_t count, rh_sort_key
                                rh_drain drain)
 {
     rh_buf out = {0};
-    rh_merged merged = {.order = rh_blocks_order(blocks, count, key)};
+    rh_merged merged = {.positions = rh_blocks_order(blocks, count, key)};
     write_block((rh_native_rows){.store_count = count,
-                                 .places = merged.order,
+                                 .positions = merged.positions,
                                  .out = &out,
                                  .drain = &drain,
                                  .merged = &merged},
@@ -280,6 +323,6 @@ rh_merged rh_wire_write_merged(const rh_block *blocks, size_t count, rh_sort_key
 
 void rh_merged_free(rh_merged *merged)
 {
-    free(merged->order);
+    free(merged->positions);
     rh_arena_free(&merged->arena);
 }

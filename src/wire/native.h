@@ -9,7 +9,8 @@ typedef enum { RH_NATIVE_PREFIX, RH_NATIVE_VALUES } rh_native_pass;
 typedef struct {
     rh_store **stores;
     size_t store_count;
-    const rh_place *places; /* their order; NULL for each store in turn */
+    /* Where each row, counted through the stores, is written; NULL for each in turn. */
+    const uint32_t *positions;
     size_t rows;
     rh_native_pass pass;
     rh_buf *out;
@@ -25,14 +26,16 @@ void rh_native_write_object(const rh_native_rows *rows);
 /* Lets go of what was written, if there is enough of it. */
 void rh_native_drain(const rh_native_rows *rows);
 
-/* The place of row `i`, for a loop that counts up from 0 with a zeroed cursor. */
-static inline rh_place rh_next_place(const rh_native_rows *rows, size_t i, rh_place *cursor)
+typedef struct {
+    uint32_t block, row;
+} rh_place;
+
+/* Where each row that is written comes from; to be freed. */
+rh_place *rh_native_places(const rh_native_rows *rows);
+
+static inline size_t rh_position(const uint32_t *positions, size_t row)
 {
-    if (rows->places)
-        return rows->places[i];
-    while (cursor->row == rows->stores[cursor->block]->rows)
-        *cursor = (rh_place){cursor->block + 1, 0};
-    return (rh_place){cursor->block, cursor->row++};
+    return positions ? positions[row] : row;
 }
 
 static inline void rh_add_u64(rh_buf *out, uint64_t value)

@@ -15,24 +15,15 @@ rh_native_strands rh_native_strands_open(const rh_native_rows *owners)
     if (owners->pass == RH_NATIVE_PREFIX)
         return s;
     s.choices = rh_realloc(NULL, owners->rows, sizeof *s.choices);
-    if (!owners->places)
-        return s;
-    s.values = rh_realloc(NULL, owners->rows, sizeof *s.values);
-    s.positions = rh_realloc(NULL, owners->rows, sizeof *s.positions);
-    size_t *firsts = rh_alloc(owners->store_count, sizeof *firsts);
-    for (size_t i = 1; i < owners->store_count; i++)
-        firsts[i] = firsts[i - 1] + owners->stores[i - 1]->rows;
-    for (uint32_t i = 0; i < owners->rows; i++)
-        s.positions[firsts[owners->places[i].block] + owners->places[i].row] = i;
-    free(firsts);
+    if (owners->positions)
+        s.ranks = rh_realloc(NULL, owners->rows, sizeof *s.ranks);
     return s;
 }
 
 void rh_native_strands_close(rh_native_strands *strands)
 {
     free(strands->choices);
-    free(strands->values);
-    free(strands->positions);
+    free(strands->ranks);
 }
 
 void rh_native_write_shared(const rh_pick *pick, rh_buf *scratch, rh_buf *out)
@@ -101,31 +92,41 @@ static void write_discriminators(const rh_native_strands *s, const choice_list *
             const size_t own = choice_of(list, strand);
             const uint8_t choice = (uint8_t)(own < list->count ? own : shared_choice(list));
             const rh_buf rows = strand->rows;
-            for (uint32_t i = 0; !s->positions && i < count; i++)
-                choices[first + rh_u32_at(&rows, i)] = choice;
-            for (uint32_t i = 0; s->positions && i < count; i++) {
-                const uint32_t position = s->positions[first + rh_u32_at(&rows, i)];
-                choices[position] = choice;
-                s->values[position] = (rh_place){block, i};
-            }
+            const uint32_t *const positions = owners->positions;
+            for (uint32_t i = 0; i < count; i++)
+                choices[rh_position(positions, first + rh_u32_at(&rows, i))] = choice;
         }
     }
     rh_buf_add(owners->out, choices, owners->rows);
 }
 
-/* The places of one choice's values; `numbers` turns an owner's into that of its strand. */
-static rh_place *place_values(const rh_native_strands *s, size_t choice, const uint32_t *numbers,
-                              size_t count)
+static rh_strand *strand_of(rh_strand *first, rh_shape shape)
 {
-    rh_place *places = rh_realloc(NULL, count + 1, sizeof *places), *next = places;
-    /* Without a branch, which a path in half the rows would mispredict. */
-    for (size_t row = 0; row < s->owners->rows; row++) {
-        *next = s->values[row];
-        next += s->choices[row] == choice;
+    while (first && first->shape != shape)
+        first = first->next;
+    return first;
+}
+
+/* A value's position is the count of rows before its own that have the same choice. */
+static uint32_t *position_values(const rh_native_strands *s, rh_strand *const *lists, size_t choice,
+                                 rh_shape shape, size_t count)
+{
+    const rh_native_rows *owners = s->owners;
+    const uint8_t *const choices = s->choices;
+    uint32_t *const ranks = s->ranks;
+    for (uint32_t row = 0, rows = (uint32_t)owners->rows, rank = 0; row < rows; row++) {
+        ranks[row] = rank;
+        rank += choices[row] == choice;
     }
-    for (size_t i = 0; i < count; i++)
-        places[i].block = numbers[places[i].block];
-    return places;
+    uint32_t *const positions = rh_realloc(NULL, count, sizeof *positions), *next = positions;
+    const uint32_t *of_owners = owners->positions;
+    for (size_t i = 0; i < owners->store_count; of_owners += owners->stores[i++]->rows) {
+        const rh_strand *strand = strand_of(lists[i], shape);
+        const rh_buf rows = strand ? strand->rows : (rh_buf){0};
+        for (size_t value = 0; value < rows.len / sizeof(uint32_t); value++)
+            *next++ = ranks[of_owners[rh_u32_at(&rows, value)]];
+    }
+    return positions;
 }
 
 static void write_choice(const rh_native_strands *s, rh_strand *const *lists, size_t choice,
@@ -135,22 +136,17 @@ static void write_choice(const rh_native_strands *s, rh_strand *const *lists, si
     rh_native_rows values = *s->owners;
     values.stores = rh_alloc(owner_count, sizeof *values.stores);
     values.store_count = values.rows = 0;
-    uint32_t *numbers = rh_alloc(owner_count, sizeof *numbers);
     for (size_t i = 0; i < owner_count; i++) {
-        rh_strand *strand = lists[i];
-        while (strand && strand->shape != shape)
-            strand = strand->next;
+        rh_strand *strand = strand_of(lists[i], shape);
         if (strand) {
-            numbers[i] = (uint32_t)values.store_count;
             values.stores[values.store_count++] = &strand->values;
             values.rows += strand->values.rows;
         }
     }
-    rh_place *places = s->positions ? place_values(s, choice, numbers, values.rows) : NULL;
-    values.places = places;
+    uint32_t *positions = s->ranks ? position_values(s, lists, choice, shape, values.rows) : NULL;
+    values.positions = positions;
     rh_native_write(&values);
-    free(places);
-    free(numbers);
+    free(positions);
     free(values.stores);
 }
 
@@ -161,14 +157,15 @@ static void write_shared_choice(const rh_native_strands *s, rh_strand *const *li
     for (size_t i = 0; i < owners->store_count; i++)
         picks[i] = rh_picks_of_strands(lists[i], owners->stores[i]->rows);
     rh_buf scratch = {0};
-    rh_place cursor = {0};
+    rh_place *places = rh_native_places(owners);
     for (size_t row = 0; row < owners->rows; row++) {
-        const rh_place at = rh_next_place(owners, row, &cursor);
+        const rh_place at = places[row];
         if (s->choices[row] == choice)
             rh_native_write_shared(&picks[at.block].items[picks[at.block].starts[at.row]], &scratch,
                                    owners->out);
         rh_native_drain(owners);
     }
+    free(places);
     rh_buf_free(&scratch);
     for (size_t i = 0; i < owners->store_count; i++)
         rh_picks_free(&picks[i]);

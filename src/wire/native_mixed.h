@@ -9,9 +9,8 @@
 /* What the lists of strands within the same rows have in common. */
 typedef struct {
     const rh_native_rows *owners;
-    uint8_t *choices;    /* scratch: one for each row written */
-    rh_place *values;    /* likewise, if the rows have places */
-    uint32_t *positions; /* and then where each row, counted through the stores, is written */
+    uint8_t *choices; /* scratch: one for each row written */
+    uint32_t *ranks;  /* likewise, if the rows have positions */
 } rh_native_strands;
 
 rh_native_strands rh_native_strands_open(const rh_native_rows *owners);

@@ -169,11 +169,11 @@ static void write_shared_paths(const rh_native_rows *rows, const path_plan *plan
     for (size_t i = 0; i < rows->store_count; i++)
         picks[i] = pick_shared(rows->stores[i], plan);
     rh_buf scratch = {0};
+    rh_place *places = rh_native_places(rows);
     uint64_t end = 0;
     for (int stream = ENDS; stream <= VALUES && (stream == ENDS || end); stream++) {
-        rh_place cursor = {0};
         for (size_t row = 0; row < rows->rows; row++) {
-            const rh_place at = rh_next_place(rows, row, &cursor);
+            const rh_place at = places[row];
             const uint32_t *starts = picks[at.block].starts + at.row;
             if (stream == ENDS)
                 rh_add_u64(rows->out, end += starts[1] - starts[0]);
@@ -184,6 +184,7 @@ static void write_shared_paths(const rh_native_rows *rows, const path_plan *plan
             rh_native_drain(rows);
         }
     }
+    free(places);
     rh_buf_free(&scratch);
     for (size_t i = 0; i < rows->store_count; i++)
         rh_picks_free(&picks[i]);

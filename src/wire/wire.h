@@ -25,7 +25,7 @@ typedef struct {
 
 /* What the gathers of a merged block need, beside the frozen blocks. */
 typedef struct {
-    rh_place *order;
+    uint32_t *positions;
     rh_arena arena;
 } rh_merged;
 
