@@ -56,3 +56,20 @@ static inline rh_digits_result rh_parse_digits(rh_str text, uint64_t *value)
     *value = sum;
     return faults ? RH_DIGITS_OTHER : overflow ? RH_DIGITS_OVERFLOW : RH_DIGITS_OK;
 }
+
+/* Reads up to eight digits, one of which may be a point instead. Both the number without its point
+ * and the power of ten are exact, so their quotient is the nearest double. It must be padded. */
+static inline bool rh_parse_short_decimal(rh_str text, double *value)
+{
+    static const double divisors[] = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1};
+    if (text.len - 1 >= 8 || !rh_is_digit(*text.ptr))
+        return false;
+    const uint64_t word = rh_digits_load(text.ptr) << (64 - 8 * text.len);
+    const uint64_t faults = rh_digits_faults(word), point = faults >> 7;
+    if ((faults & (faults - 1)) || (word & point * 0xff) != point * ('.' ^ '0'))
+        return false;
+    const uint64_t before = point - (point != 0);
+    const uint64_t digits = (word & before) << 8 | (word & ~(before | point * 0xff));
+    *value = rh_digits_value(digits) / divisors[__builtin_ctzll(faults | 1ULL << 63) / 8];
+    return true;
+}

@@ -59,10 +59,11 @@ static rh_status prepare(load *l, rh_err *err)
 
     RH_TRY(rh_server_open(settings, &run->server, err));
     run->compress = rh_server_wants_compression(run->server);
-    /* A server on our own cores gains nothing from more batches than there are cores. */
+    /* A server on our own cores gains nothing from more batches than there are cores, and one
+     * that has just been filled comes on top of these. */
     run->most_batches =
         RH_MIN(settings->concurrency,
-               rh_server_is_local(run->server) ? RH_MAX(usable_cores(), 2) : UINT64_MAX);
+               rh_server_is_local(run->server) ? RH_MAX(usable_cores(), 2) - 1 : UINT64_MAX);
     RH_TRY(rh_create_missing_table(settings, run->server, l->paths, l->path_count,
                                    run->dead_letters, err));
     RH_TRY(rh_run_refresh_view(run, NULL, err));

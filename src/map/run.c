@@ -90,8 +90,10 @@ static void recall_shape(const rh_lane *lane, const rh_node *root, size_t row,
 {
     field_column *const fields = lane->run->fields;
     const uint32_t *const offsets = memo->offsets;
-    for (size_t i = 0, reads = lane->plan->read.count; i < reads; i++)
-        fields[i][row] = offsets[i] ? root + offsets[i] : NULL;
+    for (size_t i = 0, reads = lane->plan->read.count; i < reads; i++) {
+        const rh_node *const field = root + offsets[i];
+        fields[i][row] = RH_UNPREDICTABLE(offsets[i]) ? field : NULL;
+    }
     const loose_place *places = (const loose_place *)memo->loose.data;
     for (size_t i = 0; i < memo->loose.len / sizeof *places; i++) {
         const rh_loose_field field = {root + places[i].offset, false, places[i].memo};

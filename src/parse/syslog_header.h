@@ -27,15 +27,18 @@ typedef struct {
     rh_str hostname, appname, procid, msgid;
 } rh_syslog_header;
 
-/* <0> to <191>, or RH_NO_PRIORITY. */
+/* <0> to <191>, or RH_NO_PRIORITY. The text is padded. No branch depends on the count of digits. */
 static inline int rh_syslog_scan_priority(rh_scan *scan)
 {
-    rh_scan ahead = *scan;
-    uint32_t priority;
-    if (!rh_scan_byte(&ahead, '<') || !rh_scan_number(&ahead, 1, 3, &priority) ||
-        !rh_scan_byte(&ahead, '>') || priority > 191)
+    const uint64_t word = rh_digits_load(scan->at + 1);
+    const unsigned count = (unsigned)__builtin_ctzll(rh_digits_faults(word) | 1ULL << 32) / 8;
+    if (count - 1 >= 3 || scan->end - scan->at < count + 2 || *scan->at != '<' || scan->at[count + 1] != '>')
         return RH_NO_PRIORITY;
-    *scan = ahead;
+    const uint32_t digits = (uint32_t)word << (32 - 8 * count);
+    const uint32_t priority = (digits >> 8 & 0xff) * 100 + (digits >> 16 & 0xff) * 10 + (digits >> 24);
+    if (priority > 191)
+        return RH_NO_PRIORITY;
+    scan->at += count + 2;
     return (int)priority;
 }
 
@@ -45,10 +48,11 @@ bool rh_syslog_read_stamp(rh_str line, rh_syslog_header *header);
 void rh_syslog_read_names(rh_syslog_header *header);
 
 /* Stores the offsets of the first `wanted` spaces of a padded text; false if it has fewer. */
-static inline bool rh_syslog_find_spaces(rh_str text, uint32_t *spaces, size_t wanted)
+static RH_INLINE bool rh_syslog_find_spaces(rh_str text, uint32_t *spaces, size_t wanted)
 {
     size_t at = 0;
     uint64_t marks = rh_kernel.mark_spaces(text.ptr);
+    #pragma GCC unroll 5
     for (size_t i = 0; i < wanted; i++, marks &= marks - 1) {
         while (RH_UNLIKELY(!marks)) {
             at += RH_MARKED_BYTES;

@@ -73,9 +73,11 @@ static void copy_texts(const rh_str *texts, size_t count, rh_buf *out)
     }
     for (size_t i = 0; i < count; to += texts[i++].len) {
         const rh_str ahead = texts[i + LOOK_AHEAD];
+        const size_t last = (ahead.len - 1) | (RH_PADDING - 1);
         __builtin_prefetch(ahead.ptr);
-        __builtin_prefetch(ahead.ptr + RH_MIN(ahead.len - 1, CACHE_LINE));
-        __builtin_prefetch(ahead.ptr + ahead.len - 1);
+        __builtin_prefetch(ahead.ptr + RH_MIN(last, CACHE_LINE));
+        __builtin_prefetch(ahead.ptr + RH_MIN(last, 2 * CACHE_LINE));
+        __builtin_prefetch(ahead.ptr + last);
         if (texts[i].len < LONG)
             rh_copy_padded(to, texts[i]);
         else
