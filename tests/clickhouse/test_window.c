@@ -155,6 +155,8 @@ Test(window, a_partition_key_must_follow_from_what_was_sent)
     }
     th_sql("CREATE OR REPLACE TABLE t (" MARKED ", at DateTime DEFAULT now(), k UInt8 MATERIALIZED"
            " n %% 2) ENGINE MergeTree PARTITION BY (_timestamp_load, k) ORDER BY at" WINDOW);
+    /* A server in its first second counts as restarted, and then the rows would be counted. */
+    th_sql("SELECT sleep(if(uptime() < 1, 1, 0))");
     const batch b = sent(4);
     resend(&b);
     TH_EXPECT_SQL("4\n", COUNT);
