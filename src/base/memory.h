@@ -8,7 +8,6 @@
 #define RH_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define RH_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define RH_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define RH_UNPREDICTABLE(condition) __builtin_expect_with_probability(!!(condition), 1, 0.5)
 #define RH_INLINE inline __attribute__((always_inline))
 #define RH_UNUSED __attribute__((unused))
 #define RH_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))

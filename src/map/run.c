@@ -90,9 +90,12 @@ static void recall_shape(const rh_lane *lane, const rh_node *root, size_t row,
 {
     field_column *const fields = lane->run->fields;
     const uint32_t *const offsets = memo->offsets;
-    for (size_t i = 0, reads = lane->plan->read.count; i < reads; i++) {
-        const rh_node *const field = root + offsets[i];
-        fields[i][row] = RH_UNPREDICTABLE(offsets[i]) ? field : NULL;
+    const size_t reads = lane->plan->read.count;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < reads; i++) {
+ /* Masked, as compilers turn a choice into a branch, which could not be predicted. */
+        const uintptr_t field = (uintptr_t)(root + offsets[i]) & -(uintptr_t)(offsets[i] != 0);
+        memcpy(&fields[i][row], &field, sizeof field);
     }
     const loose_place *places = (const loose_place *)memo->loose.data;
     for (size_t i = 0; i < memo->loose.len / sizeof *places; i++) {
