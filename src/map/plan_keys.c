@@ -100,7 +100,7 @@ static rh_split split_by(rh_plan *plan, const rh_cell_plan *cell, rh_grain grain
 
 static void plan_partition(rh_plan *plan, rh_key key)
 {
-    if (!strstr(plan->table->engine, "MergeTree"))
+    if (!strstr(plan->table->engine, "MergeTree") || plan->table->order_need == RH_ORDER_OF_INPUT)
         return;
     for (size_t i = 0; i < key.count; i++) {
         const rh_cell_plan *cell = cell_of(plan, key.terms[i].column);
@@ -127,6 +127,8 @@ static bool is_constant_in_partition(const rh_plan *plan, const rh_cell_plan *ce
 
 void rh_plan_order(rh_plan *plan)
 {
+    if (plan->table->order_need == RH_ORDER_OF_INPUT)
+        return;
     const rh_key key = rh_key_parse(&plan->arena, plan->table, plan->table->sorting_key);
     for (size_t i = 0; i < key.count; i++) {
         const rh_cell_plan *cell = cell_of(plan, key.terms[i].column);

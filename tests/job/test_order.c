@@ -135,3 +135,17 @@ Test(order, and_on_shards)
     th_sql("CREATE TABLE t AS latest ENGINE = Distributed(pair, test, latest, key)");
     expect_last_records("t FINAL", "");
 }
+
+Test(order, a_view_gets_the_rows_neither_sorted_nor_parted)
+{
+    static const char *const layouts[] = {"ORDER BY name", "PARTITION BY name ORDER BY ()"};
+    th_write("a.log", "{\"id\":1,\"name\":\"m\"}\n{\"id\":2,\"name\":\"z\"}\n"
+                      "{\"id\":3,\"name\":\"a\"}\n{\"id\":4,\"name\":\"m\"}\n");
+    for (size_t i = 0; i < RH_COUNT_OF(layouts); i++) {
+        th_sql("CREATE TABLE t (id UInt32, name String) ENGINE = MergeTree %s", layouts[i]);
+        th_sql("CREATE MATERIALIZED VIEW latest " LATEST " AS SELECT id, 1 AS key FROM t");
+        load(0, "a.log");
+        TH_EXPECT_SQL("4\n", "SELECT id FROM latest FINAL");
+        th_sql("DROP TABLE latest, t");
+    }
+}
