@@ -160,5 +160,5 @@ AVX2 static bool parse_uuid(const char *text, char *out)
 }
 
 const rh_kernels rh_kernels_avx2 = {count_newlines, find_newlines, mark_spaces,
-                                    read_stamp,     parse_ipv4, parse_uuid};
+                                    read_stamp,     parse_ipv4,    parse_uuid};
 #endif

@@ -86,4 +86,4 @@ static bool parse_uuid(const char *text, char *out)
 }
 
 const rh_kernels rh_kernels_scalar = {count_newlines, find_newlines, mark_spaces,
-                                      read_stamp,     parse_ipv4, parse_uuid};
+                                      read_stamp,     parse_ipv4,    parse_uuid};

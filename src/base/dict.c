@@ -72,7 +72,9 @@ uint32_t rh_dict_add(rh_dict *dict, rh_str key)
     const uint32_t hash = hash_of(key);
     uint32_t *slot = slot_for(dict, key, hash);
     if (!*slot) {
-        dict->entries[dict->count] = (rh_dict_entry){key.len <= sizeof(rh_head) ? head_of_unpadded(key) : (rh_head){0}, hash, (uint32_t)key.len, dict->bytes.len};
+        dict->entries[dict->count] =
+            (rh_dict_entry){key.len <= sizeof(rh_head) ? head_of_unpadded(key) : (rh_head){0}, hash,
+                            (uint32_t)key.len, dict->bytes.len};
         rh_buf_reserve(&dict->bytes, key.len);
         rh_buf_add_str(&dict->bytes, key);
         *slot = ++dict->count;

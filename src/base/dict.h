@@ -69,7 +69,8 @@ static inline uint32_t rh_dict_home(const rh_dict *dict, uint32_t hash)
 static inline uint32_t rh_dict_find_short(const rh_dict *dict, rh_str key)
 {
     const rh_head head = rh_head_of(key.ptr, rh_head_mask(key.len));
-    for (uint32_t at = rh_dict_home(dict, rh_head_hash(head));; at = (at + 1) & (dict->slot_count - 1)) {
+    for (uint32_t at = rh_dict_home(dict, rh_head_hash(head));;
+         at = (at + 1) & (dict->slot_count - 1)) {
         const uint32_t number = dict->slots[at] - 1;
         if (RH_UNLIKELY(number == RH_DICT_MISSING))
             return number;
@@ -81,7 +82,8 @@ static inline uint32_t rh_dict_find_short(const rh_dict *dict, rh_str key)
 
 static inline uint32_t rh_dict_find_padded(const rh_dict *dict, rh_str key)
 {
-    return key.len <= sizeof(rh_head) && dict->slots ? rh_dict_find_short(dict, key) : rh_dict_find(dict, key);
+    return key.len <= sizeof(rh_head) && dict->slots ? rh_dict_find_short(dict, key)
+                                                     : rh_dict_find(dict, key);
 }
 
 /* Valid until the next rh_dict_add. */

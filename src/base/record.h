@@ -95,10 +95,10 @@ typedef struct {
     rh_str raw;          /* its bytes in the input, padded; empty if OTLP, which has none */
     uint64_t line;       /* from 1 */
     rh_record_kind kind;
-    bool odd_header;         /* syslog: part of the header was left in `message` */
-    int32_t year;            /* syslog: the year in force for a stamp without one */
-    uint32_t shape; /* unless 0, records of one shape have the same members at the same places */
-    rh_time stamp;           /* of the node flagged RH_NODE_STAMP */
+    bool odd_header; /* syslog: part of the header was left in `message` */
+    int32_t year;    /* syslog: the year in force for a stamp without one */
+    uint32_t shape;  /* unless 0, records of one shape have the same members at the same places */
+    rh_time stamp;   /* of the node flagged RH_NODE_STAMP */
     const rh_letter *letter; /* NULL unless replayed */
 } rh_record;
 

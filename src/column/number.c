@@ -63,7 +63,8 @@ static uint32_t round_to_half(float nearest, double exact)
 static bool read_float_text(rh_str text, size_t width, double *stored, char *out)
 {
     if (width == sizeof(double)) {
-        const bool read = rh_parse_short_decimal(text, stored) || rh_parse_double(text.ptr, text.len, stored);
+        const bool read =
+            rh_parse_short_decimal(text, stored) || rh_parse_double(text.ptr, text.len, stored);
         memcpy(out, stored, sizeof *stored);
         return read;
     }

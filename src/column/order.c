@@ -49,7 +49,8 @@ static void read_numbers(const sorting *s, uint32_t column, uint64_t *key)
         const char *const data = store->layout == RH_LAYOUT_FIXED ? store->data.data : NULL;
         for (uint32_t row = 0, rows = store->rows; row < rows; row++) {
             uint64_t word;
-            memcpy(&word, data ? data + row * width : rh_store_bytes_at(store, row).ptr, sizeof word);
+            memcpy(&word, data ? data + row * width : rh_store_bytes_at(store, row).ptr,
+                   sizeof word);
             *key++ = (word & mask) ^ sign;
         }
     }
@@ -93,7 +94,8 @@ static bool read_texts(const sorting *s, uint32_t column, uint64_t *keys)
         qsort_r(numbers, texts.count, sizeof *numbers, by_text, &texts);
         for (uint32_t i = 0; i < texts.count; i++)
             ranks[numbers[i]] = i;
-        for (size_t row = 0, rows = s->rows; row < rows; row++) keys[row] = ranks[keys[row]];
+        for (size_t row = 0, rows = s->rows; row < rows; row++)
+            keys[row] = ranks[keys[row]];
     }
     free(numbers);
     rh_dict_free(&texts);

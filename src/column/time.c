@@ -85,7 +85,8 @@ static RH_INLINE bool ticks_of(const rh_store *store, rh_time time, int64_t *tic
 size_t rh_store_add_times(rh_store *store, const rh_time *times, size_t count)
 {
     const size_t width = store->type->width;
-    char *const first = store->layout == RH_LAYOUT_FIXED ? rh_buf_reserve(&store->data, count * width) : NULL;
+    char *const first =
+        store->layout == RH_LAYOUT_FIXED ? rh_buf_reserve(&store->data, count * width) : NULL;
     size_t done = 0;
     for (int64_t ticks = 0; done < count && ticks_of(store, times[done], &ticks); done++) {
         if (first)

@@ -75,7 +75,8 @@ ENCODER(encode_string_key)
 /* Of the buffer that grows by the same for each value. */
 static RH_INLINE rh_buf *even_buffer(rh_store *store, encoder *encode, size_t *width)
 {
-    *width = encode == encode_string || encode == encode_string_key ? sizeof(uint32_t) : store->type->width;
+    *width = encode == encode_string || encode == encode_string_key ? sizeof(uint32_t)
+                                                                    : store->type->width;
     return encode == encode_string ? &store->ends : &store->data;
 }
 
@@ -115,7 +116,9 @@ static const rh_node *stand_in(const rh_store *store)
     static const char no_text[RH_PADDING];
     static const rh_node empty = {.text = no_text, .kind = RH_STRING}, null = {.kind = RH_NULL};
     /* Where no value is the same as empty text, it needs no branch. */
-    return store->type->kind == RH_TYPE_STRING && !store->type->nullable && !store->defaults ? &empty : &null;
+    return store->type->kind == RH_TYPE_STRING && !store->type->nullable && !store->defaults
+               ? &empty
+               : &null;
 }
 
 typedef size_t usual_adder(rh_store *store, rh_values values, rh_converter *converter);
@@ -141,7 +144,8 @@ static size_t add_each(rh_store *store, rh_values values, rh_converter *converte
                    ? RH_CELL_VALUE                                                                 \
                    : rh_store_add_any(store, value, converter);                                    \
     }                                                                                              \
-    __attribute__((noinline)) static size_t name##_usual(rh_store *store, rh_values values, rh_converter *converter)         \
+    __attribute__((noinline)) static size_t name##_usual(rh_store *store, rh_values values,        \
+                                                         rh_converter *converter)                  \
     {                                                                                              \
         return add_usual(store, values, stand_in(store), converter, encode);                       \
     }                                                                                              \
@@ -149,7 +153,7 @@ static size_t add_each(rh_store *store, rh_values values, rh_converter *converte
     {                                                                                              \
         size_t width;                                                                              \
         rh_buf *const even = even_buffer(store, encode, &width);                                   \
-        rh_buf_reserve(even, values.count * width);                                                \
+        rh_buf_reserve(even, values.count *width);                                                 \
         return add_each(store, values, converter, name##_usual);                                   \
     }                                                                                              \
     static const rh_adders name = {name##_one, name##_each}

@@ -51,7 +51,8 @@ rh_status rh_mapper_lane(rh_mapper *mapper, const rh_table *table, bool promoted
         }
         lane->first_hits = rh_alloc(plan->read.count, sizeof *lane->first_hits);
         for (size_t i = 0; i < plan->read.count; i++)
-            lane->first_hits[i] = rh_matcher_hit(lane->matcher, plan->cells[plan->read.items[i]].first_path);
+            lane->first_hits[i] =
+                rh_matcher_hit(lane->matcher, plan->cells[plan->read.items[i]].first_path);
     }
     *found = mapper->lanes[number];
     return RH_OK;

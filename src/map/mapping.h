@@ -69,7 +69,7 @@ typedef struct {
     rh_period_memo *periods; /* one for each term of the partition key */
 
     const rh_hit **first_hits; /* one for each of the plan's `read` cells */
-    rh_run_table *run; /* made when first needed */
+    rh_run_table *run;         /* made when first needed */
 
     rh_dict block_keys; /* of this piece's blocks */
     rh_open_block **blocks;

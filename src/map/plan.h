@@ -26,7 +26,7 @@ typedef enum { RH_TAKES_ANY, RH_TAKES_NOT_EMPTY, RH_TAKES_NAME } rh_takes;
 typedef struct {
     uint32_t first_path, path_count; /* in the plan's `wanted` */
     bool direct;                     /* any value at its first path, unless empty, settles it */
-    uint32_t read_number; /* then, its place in the plan's `read` */
+    uint32_t read_number;            /* then, its place in the plan's `read` */
     bool sent;
     bool omittable;       /* only a statement that leaves it out can ask for its DEFAULT */
     bool null_is_default; /* sent as Nullable, though the column is not */

@@ -145,7 +145,8 @@ static bool takes_runs(const rh_plan *plan)
             return false;
     }
     for (size_t i = 0; i < plan->partition_count; i++) {
-        if (plan->partition[i].grain == RH_GRAIN_VALUE || !plan->cells[plan->partition[i].cell].direct)
+        if (plan->partition[i].grain == RH_GRAIN_VALUE ||
+            !plan->cells[plan->partition[i].cell].direct)
             return false;
     }
     return !plan->omittable.count && !plan->nest_count && plan->window_time == RH_NO_CELL &&

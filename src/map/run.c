@@ -93,7 +93,7 @@ static void recall_shape(const rh_lane *lane, const rh_node *root, size_t row,
     const size_t reads = lane->plan->read.count;
 #pragma GCC unroll 4
     for (size_t i = 0; i < reads; i++) {
- /* Masked, as compilers turn a choice into a branch, which could not be predicted. */
+        /* Masked, as compilers turn a choice into a branch, which could not be predicted. */
         const uintptr_t field = (uintptr_t)(root + offsets[i]) & -(uintptr_t)(offsets[i] != 0);
         memcpy(&fields[i][row], &field, sizeof field);
     }
@@ -291,8 +291,8 @@ static void count_rows(rh_mapper *mapper, rh_lane *lane, const rh_record *record
  * and pause for ever longer while none does. */
 static void pace(rh_run_pace *pace, size_t tried, size_t added)
 {
-    pace->stride = added == tried ? RH_MIN(pace->stride * 2, RH_RUN_RECORDS)
-                                  : RH_MAX(added * 2, SHORTEST_RUN);
+    pace->stride =
+        added == tried ? RH_MIN(pace->stride * 2, RH_RUN_RECORDS) : RH_MAX(added * 2, SHORTEST_RUN);
     if (added >= SHORTEST_RUN)
         pace->pause = 0;
     else if (added < tried)
@@ -311,7 +311,8 @@ size_t rh_mapper_add_usual(rh_mapper *mapper, const rh_record *records, size_t c
         return 0;
     }
     table_of(lane);
-    const size_t tried = rh_block_room(mapper, lane->latest, records, RH_MIN(count, mapper->pace.stride));
+    const size_t tried =
+        rh_block_room(mapper, lane->latest, records, RH_MIN(count, mapper->pace.stride));
     count = find_fields(lane, records, tried);
     count = check_ruled_cells(lane, count);
     count = read_times(mapper, lane, records, count);

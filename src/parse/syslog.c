@@ -106,12 +106,13 @@ static inline rh_node *put_name(rh_node *node, rh_str key, rh_str name)
 static inline rh_str stamp_text(rh_syslog_parser *parser, const rh_syslog_header *header)
 {
     const rh_civil *civil = &header->civil;
-    const unsigned digits =
-        3U * (unsigned)((civil->nanos % 1000 != 0) + (civil->nanos % 1000000 != 0) + (civil->nanos != 0));
+    const unsigned digits = 3U * (unsigned)((civil->nanos % 1000 != 0) +
+                                            (civil->nanos % 1000000 != 0) + (civil->nanos != 0));
     const size_t offset_at = RH_STAMP_BYTES + digits + (digits != 0);
     const rh_str written = header->rfc3339;
     char *out = parser->stamp_text;
-    /* What was written will do, unless it has fewer digits: then a zone or its sign lies where the last two belong. */
+    /* What was written will do, unless it has fewer digits: then a zone or its sign lies where the
+     * last two belong. */
     if (RH_LIKELY(written.len >= offset_at && written.ptr[10] == 'T' &&
                   written.ptr[RH_STAMP_BYTES] != ',' && rh_is_digit(written.ptr[offset_at - 1]) &&
                   rh_is_digit(written.ptr[offset_at - 2])))
@@ -144,7 +145,8 @@ static inline rh_node *put_params(rh_syslog_parser *parser, rh_node *node, rh_sc
 }
 
 /* Gives the record's shape. */
-static inline uint32_t put_fields(rh_syslog_parser *parser, rh_syslog_header *header, const char *end)
+static inline uint32_t put_fields(rh_syslog_parser *parser, rh_syslog_header *header,
+                                  const char *end)
 {
     rh_node *root = parser->root, *node = root + 2;
     if (header->priority != RH_NO_PRIORITY) {
@@ -166,9 +168,11 @@ static inline uint32_t put_fields(rh_syslog_parser *parser, rh_syslog_header *he
     put(root + 1, PADDED("message"), rh_scan_rest(&rest), 0, 0);
     *root = (rh_node){.len = fields, .span = (uint32_t)(after - root), .kind = RH_OBJECT};
     /* With the count of nodes, these tell which of the others there are. */
-    return root->span << 6 | (uint32_t)((header->priority != RH_NO_PRIORITY) << 5 |
-           (header->stamp != RH_STAMP_NONE) << 4 | (header->hostname.len != 0) << 3 |
-           (header->appname.len != 0) << 2 | (header->procid.len != 0) << 1 | (header->msgid.len != 0));
+    return root->span << 6 |
+           (uint32_t)((header->priority != RH_NO_PRIORITY) << 5 |
+                      (header->stamp != RH_STAMP_NONE) << 4 | (header->hostname.len != 0) << 3 |
+                      (header->appname.len != 0) << 2 | (header->procid.len != 0) << 1 |
+                      (header->msgid.len != 0));
 }
 
 /* Many lines are checked at once; only where that fails is each checked by itself. */

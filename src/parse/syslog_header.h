@@ -32,10 +32,12 @@ static inline int rh_syslog_scan_priority(rh_scan *scan)
 {
     const uint64_t word = rh_digits_load(scan->at + 1);
     const unsigned count = (unsigned)__builtin_ctzll(rh_digits_faults(word) | 1ULL << 32) / 8;
-    if (count - 1 >= 3 || scan->end - scan->at < count + 2 || *scan->at != '<' || scan->at[count + 1] != '>')
+    if (count - 1 >= 3 || scan->end - scan->at < count + 2 || *scan->at != '<' ||
+        scan->at[count + 1] != '>')
         return RH_NO_PRIORITY;
     const uint32_t digits = (uint32_t)word << (32 - 8 * count);
-    const uint32_t priority = (digits >> 8 & 0xff) * 100 + (digits >> 16 & 0xff) * 10 + (digits >> 24);
+    const uint32_t priority =
+        (digits >> 8 & 0xff) * 100 + (digits >> 16 & 0xff) * 10 + (digits >> 24);
     if (priority > 191)
         return RH_NO_PRIORITY;
     scan->at += count + 2;
@@ -52,7 +54,7 @@ static RH_INLINE bool rh_syslog_find_spaces(rh_str text, uint32_t *spaces, size_
 {
     size_t at = 0;
     uint64_t marks = rh_kernel.mark_spaces(text.ptr);
-    #pragma GCC unroll 5
+#pragma GCC unroll 5
     for (size_t i = 0; i < wanted; i++, marks &= marks - 1) {
         while (RH_UNLIKELY(!marks)) {
             at += RH_MARKED_BYTES;

@@ -114,7 +114,8 @@ static RH_INLINE void write_numbers(const rh_native_rows *s, uint32_t *const *nu
     s->out->len += s->rows * width;
     const uint32_t *const positions = s->positions;
     for (size_t i = 0, first = 0; i < s->store_count; first += s->stores[i++]->rows) {
-        const uint32_t *const own = (const uint32_t *)s->stores[i]->data.data, *const joined = numbers[i];
+        const uint32_t *const own = (const uint32_t *)s->stores[i]->data.data, *const joined =
+                                                                                   numbers[i];
         for (size_t row = 0, rows = s->stores[i]->rows; row < rows; row++)
             memcpy(to + rh_position(positions, first + row) * width, &joined[own[row]], width);
         for (size_t row = 0; nulls && row < nulls[i].len; row++) {

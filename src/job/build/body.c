@@ -54,7 +54,8 @@ static void borrow_frozen(void *context, rh_str bytes, const rh_gather *gather)
     shipment->batch->lent = true;
 }
 
-static void gather_slice(const void *context, size_t slice, rh_slice_progress *progress, rh_buf *out)
+static void gather_slice(const void *context, size_t slice, rh_slice_progress *progress,
+                         rh_buf *out)
 {
     const rh_gathered_slice *gathered = ((const rh_shipment *)context)->gathered;
     while (gathered->slice != slice)
