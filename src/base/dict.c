@@ -27,7 +27,7 @@ static rh_head head_of_unpadded(rh_str text)
     return head;
 }
 
-static uint32_t hash_of(rh_str key)
+uint32_t rh_dict_hash(rh_str key)
 {
     return key.len > sizeof(rh_head) ? (uint32_t)XXH3_64bits(key.ptr, key.len)
                                      : rh_head_hash(head_of_unpadded(key));
@@ -62,14 +62,14 @@ static void grow(rh_dict *dict)
 
 uint32_t rh_dict_find(const rh_dict *dict, rh_str key)
 {
-    return dict->count ? *slot_for(dict, key, hash_of(key)) - 1 : RH_DICT_MISSING;
+    return dict->count ? *slot_for(dict, key, rh_dict_hash(key)) - 1 : RH_DICT_MISSING;
 }
 
 uint32_t rh_dict_add(rh_dict *dict, rh_str key)
 {
     if (dict->count == dict->slot_count / SLOTS_PER_KEY)
         grow(dict);
-    const uint32_t hash = hash_of(key);
+    const uint32_t hash = rh_dict_hash(key);
     uint32_t *slot = slot_for(dict, key, hash);
     if (!*slot) {
         dict->entries[dict->count] =

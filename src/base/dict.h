@@ -60,6 +60,11 @@ static inline uint32_t rh_head_hash(rh_head head)
     return (uint32_t)((head.low * 0x9e3779b97f4a7c15 + head.high * 0xd6e8feb86659fd93) >> 32);
 }
 
+/* For a key no longer than a head, the hash of that. */
+uint32_t rh_dict_hash(rh_str key);
+
+
+
 static inline uint32_t rh_dict_home(const rh_dict *dict, uint32_t hash)
 {
     return (uint32_t)((uint64_t)hash * dict->slot_count >> 32);

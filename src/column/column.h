@@ -43,7 +43,7 @@ const char *rh_converter_error(const rh_converter *converter);
 bool rh_convert_time(rh_converter *converter, const rh_column_spec *spec, const rh_node *value,
                      rh_time *time);
 
-/* One for each of a run of records; NULL where it has none. */
+/* One for each of up to RH_RUN_RECORDS records; NULL where it has none. */
 typedef struct {
     const rh_node *const *items;
     size_t count;

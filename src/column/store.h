@@ -74,7 +74,7 @@ bool rh_store_is_nothing(const rh_store *store, const rh_node *value);
 /* A scalar row's bytes, without a length. */
 rh_str rh_store_bytes_at(const rh_store *store, uint32_t row);
 
-/* Marks are a byte a row, 1 or 0, as far as the last row that has one. */
+/* Marks are a byte a row, 1 or 0, at least as far as the last row that has one. */
 static inline bool rh_marks_get(const rh_buf *marks, uint32_t row)
 {
     return row < marks->len && marks->data[row];

@@ -111,23 +111,38 @@ static RH_INLINE size_t add_usual(rh_store *store, rh_values values, const rh_no
     return done;
 }
 
-static const rh_node *stand_in(const rh_store *store)
+/* A value that is stored as the type's empty one is, so that having none needs no branch. */
+static const rh_node *empty_value(const rh_type *type)
 {
-    static const char no_text[RH_PADDING];
-    static const rh_node empty = {.text = no_text, .kind = RH_STRING}, null = {.kind = RH_NULL};
-    /* Where no value is the same as empty text, it needs no branch. */
-    return store->type->kind == RH_TYPE_STRING && !store->type->nullable && !store->defaults
-               ? &empty
-               : &null;
+    static const char zero_text[1 + RH_PADDING] = "0";
+    static const rh_node zero = {.text = zero_text, .len = 1, .kind = RH_NUMBER, .flags = RH_NODE_INTEGER},
+                         no = {.text = zero_text, .len = 1, .kind = RH_FALSE},
+                         no_text = {.text = zero_text, .kind = RH_STRING};
+    switch (type->kind) {
+    case RH_TYPE_INT:
+    case RH_TYPE_UINT:
+    case RH_TYPE_FLOAT:
+        return &zero;
+    case RH_TYPE_BOOL:
+        return &no;
+    case RH_TYPE_STRING:
+        return &no_text;
+    default:
+        return NULL;
+    }
 }
 
-typedef size_t usual_adder(rh_store *store, rh_values values, rh_converter *converter);
+typedef size_t usual_adder(rh_store *store, rh_values values, const rh_node *absent,
+                           rh_converter *converter);
 
-static size_t add_each(rh_store *store, rh_values values, rh_converter *converter, usual_adder *add)
+static size_t add_in_turn(rh_store *store, rh_values values, const rh_node *absent,
+                          rh_converter *converter, usual_adder *add)
 {
+    static const rh_node unusual = {.kind = RH_NULL};
     for (size_t done = 0;; done++) {
         if (add)
-            done += add(store, (rh_values){values.items + done, values.count - done}, converter);
+            done += add(store, (rh_values){values.items + done, values.count - done},
+                        absent ? absent : &unusual, converter);
         if (done == values.count)
             return done;
         if (!values.items[done])
@@ -137,6 +152,36 @@ static size_t add_each(rh_store *store, rh_values values, rh_converter *converte
     }
 }
 
+/* Nulls are added as empty values, and marked afterwards. */
+static size_t add_nullable(rh_store *store, rh_values values, const rh_node *empty,
+                           rh_converter *converter, usual_adder *add)
+{
+    const rh_node *filled[RH_RUN_RECORDS];
+    char marks[RH_RUN_RECORDS], any = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        const rh_node *const either[] = {values.items[i] ? values.items[i] : empty, empty};
+        any |= marks[i] = (char)((either[0] == empty) | (either[0]->kind == RH_NULL));
+        filled[i] = either[(size_t)marks[i]];
+    }
+    const uint32_t first = store->rows;
+    const size_t done = add_in_turn(store, (rh_values){filled, values.count}, empty, converter, add);
+    rh_buf *const nulls = &store->nulls;
+    if (any && done) {
+        memset(rh_buf_reserve(nulls, store->rows - nulls->len), 0, store->rows - nulls->len);
+        nulls->len = store->rows;
+        char *const to = nulls->data + first;
+        for (size_t i = 0; i < done; i++)
+            to[i] |= marks[i];
+    }
+    return done;
+}
+
+static size_t add_each(rh_store *store, rh_values values, rh_converter *converter, usual_adder *add)
+{
+    const rh_node *const empty = store->defaults ? NULL : empty_value(store->type);
+    return (empty && store->type->nullable ? add_nullable : add_in_turn)(store, values, empty, converter, add);
+}
+
 #define ADDERS(name, encode)                                                                       \
     static rh_cell name##_one(rh_store *store, const rh_node *value, rh_converter *converter)      \
     {                                                                                              \
@@ -144,10 +189,9 @@ static size_t add_each(rh_store *store, rh_values values, rh_converter *converte
                    ? RH_CELL_VALUE                                                                 \
                    : rh_store_add_any(store, value, converter);                                    \
     }                                                                                              \
-    __attribute__((noinline)) static size_t name##_usual(rh_store *store, rh_values values,        \
-                                                         rh_converter *converter)                  \
+    __attribute__((noinline)) static size_t name##_usual(rh_store *store, rh_values values, const rh_node *absent, rh_converter *converter)                  \
     {                                                                                              \
-        return add_usual(store, values, stand_in(store), converter, encode);                       \
+        return add_usual(store, values, absent, converter, encode);                       \
     }                                                                                              \
     static size_t name##_each(rh_store *store, rh_values values, rh_converter *converter)          \
     {                                                                                              \
@@ -165,7 +209,7 @@ ADDERS(string_keys, encode_string_key);
 
 static size_t others_each(rh_store *store, rh_values values, rh_converter *converter)
 {
-    return add_each(store, values, converter, NULL);
+    return add_in_turn(store, values, NULL, converter, NULL);
 }
 
 const rh_adders *rh_adders_of(const rh_store *store)

@@ -2,7 +2,14 @@
 
 #include "base/dict.h"
 
-enum { LONGEST_LEARNED_KEY = 256 };
+enum {
+    LONGEST_LEARNED_KEY = 256,
+    /* An object of more keys tends to lack some at random, and a wrong guess costs many look-ups. */
+    MOST_KEYS_TO_GUESS = 64,
+    FEWEST_SLOTS = 32,
+    /* At least: a key that is not in its own slot takes the slow way. */
+    SLOTS_PER_KEY = 8,
+};
 
 /* A path, of which `done` parts lie behind. */
 typedef struct {
@@ -27,6 +34,9 @@ typedef struct step {
 
     const char *key;
     struct step *first[2]; /* likewise, the keys that last began its object */
+    struct step **slots; /* a hash table of the keys met in its object, with `stranger` for none */
+    uint32_t slot_count, key_count;
+    uint32_t hash;
     uint64_t seen;         /* the last run that met it */
     const progress *paths; /* that end here or go on */
     size_t path_count;
@@ -41,15 +51,14 @@ struct rh_matcher {
     uint64_t run;
     step *root;
     step stranger; /* stands for any key that is not learned; equal to none */
+    step *no_slots; /* the table of a step that has none */
     const rh_wanted *wanted;
     size_t wanted_count;
     bool list_loose;
     size_t *room;
     rh_arena arena;
-    rh_dict names; /* the parent's id, then the key */
-    step **steps;  /* by their number in `names` */
     uint32_t last_id;
-    rh_buf name, advanced;
+    rh_buf advanced;
 };
 
 static const rh_path_part *next_part(const rh_matcher *matcher, progress at)
@@ -68,7 +77,9 @@ static step *new_step(rh_matcher *matcher, uint16_t depth)
     step *made = rh_arena_alloc(&matcher->arena, sizeof *made);
     step *const none = &matcher->stranger;
     *made = (step){.next = {none, none},
-                   .first = {none, none},
+.first = {none, none},
+.slots = &matcher->no_slots,
+ .slot_count = 1,
                    .id = ++matcher->last_id,
                    .depth = depth,
                    .loose = matcher->list_loose && depth == 1,
@@ -130,7 +141,35 @@ static bool is_pipelines(rh_str key)
     return key.len > 1 && key.ptr[0] == '_' && key.ptr[1] >= 'a' && key.ptr[1] <= 'z';
 }
 
-static step *learn(rh_matcher *matcher, const step *parent, rh_str key)
+static inline size_t home_of(const step *parent, uint32_t hash)
+{
+    return (uint64_t)hash * parent->slot_count >> 32;
+}
+
+static void insert(const step *parent, step *member)
+{
+    size_t at = home_of(parent, member->hash);
+    while (parent->slots[at]->key)
+        at = (at + 1) & (parent->slot_count - 1);
+    parent->slots[at] = member;
+}
+
+static void make_room_for_key(rh_matcher *matcher, step *parent)
+{
+    if (++parent->key_count * SLOTS_PER_KEY <= parent->slot_count)
+        return;
+    const step old = *parent;
+    parent->slot_count = RH_MAX(old.slot_count * 2, FEWEST_SLOTS);
+    parent->slots = rh_arena_alloc(&matcher->arena, parent->slot_count * sizeof *parent->slots);
+    for (size_t i = 0; i < parent->slot_count; i++)
+        parent->slots[i] = &matcher->stranger;
+    for (size_t i = 0; i < old.slot_count; i++) {
+        if (old.slots[i]->key)
+            insert(parent, old.slots[i]);
+    }
+}
+
+static step *learn(rh_matcher *matcher, step *parent, rh_str key, uint32_t hash)
 {
     advance(matcher, parent, key);
     if (!matcher->advanced.len) {
@@ -142,6 +181,7 @@ static step *learn(rh_matcher *matcher, const step *parent, rh_str key)
     made->key = rh_arena_copy(&matcher->arena, key).ptr;
     made->key_len = (uint32_t)key.len;
     made->loose &= !is_pipelines(key);
+    made->hash = hash;
     made->mask = rh_head_mask(key.len);
     made->head = rh_head_of(made->key, made->mask);
     if (made->kind != BRANCH && !made->loose && key.len <= sizeof made->head) {
@@ -149,40 +189,21 @@ static step *learn(rh_matcher *matcher, const step *parent, rh_str key)
             &matcher->match.hits[made->kind == LEAF ? made->path : matcher->wanted_count];
         made->plain = (rh_hit){.step = made->kind == LEAF ? made->id : 0, .depth = made->depth};
     }
-    const uint32_t number = rh_dict_add(&matcher->names, rh_buf_str(&matcher->name));
-    matcher->steps = rh_grow(matcher->steps, number, sizeof *matcher->steps);
-    return matcher->steps[number] = made;
+    make_room_for_key(matcher, parent);
+    insert(parent, made);
+    return made;
 }
 
-static inline bool begins_like(const step *guess, const rh_node *member)
+static step *find_or_learn(rh_matcher *matcher, step *parent, rh_str key)
 {
-    return member->key_len == guess->key_len &&
-           !rh_head_difference(rh_head_of(member->key, guess->mask), guess->head);
-}
-
-static inline bool is_key_of(const step *guess, const rh_node *member)
-{
-    return begins_like(guess, member) && (member->key_len <= sizeof guess->head ||
-                                          memcmp(member->key, guess->key, member->key_len) == 0);
-}
-
-static step *step_after_miss(rh_matcher *matcher, const step *parent, step *guesses[2],
-                             const rh_node *member)
-{
-    step *found = guesses[1];
-    if (!is_key_of(found, member)) {
-        matcher->name.len = 0;
-        rh_buf_add(&matcher->name, &parent->id, sizeof parent->id);
-        rh_buf_add_str(&matcher->name, rh_node_key(member));
-        const uint32_t number = rh_dict_find(&matcher->names, rh_buf_str(&matcher->name));
-        found = number == RH_DICT_MISSING ? learn(matcher, parent, rh_node_key(member))
-                                          : matcher->steps[number];
+    const uint32_t hash = rh_dict_hash(key);
+    for (size_t at = home_of(parent, hash);; at = (at + 1) & (parent->slot_count - 1)) {
+        step *known = parent->slots[at];
+        if (!known->key)
+            return learn(matcher, parent, key, hash);
+        if (known->hash == hash && rh_str_equal(key, (rh_str){known->key, known->key_len}))
+            return known;
     }
-    if (found != &matcher->stranger) {
-        guesses[1] = guesses[0];
-        guesses[0] = found;
-    }
-    return found;
 }
 
 static void note_repeat(rh_matcher *matcher, const step *at, const rh_node *node)
@@ -239,16 +260,32 @@ static void match_branch(rh_matcher *matcher, step *at, const rh_node *node)
     }
 }
 
-/* Gives the guesses for the next member. */
-__attribute__((noinline)) static step **match_member(rh_matcher *matcher, step *parent,
+static inline bool begins_like(const step *at, const rh_node *member)
+{
+    return member->key_len == at->key_len &&
+           !rh_head_difference(rh_head_of(member->key, at->mask), at->head);
+}
+
+static inline step *likeliest(const step *parent, const rh_node *member)
+{
+    const rh_head head = rh_head_of(member->key, rh_head_mask(member->key_len));
+    return parent->slots[home_of(parent, rh_head_hash(head))];
+}
+
+/* `at` may be the member's step. Gives the guesses for the next member. */
+__attribute__((noinline)) static step **match_member(rh_matcher *matcher, step *parent, step *at,
                                                      step **guesses, const rh_node *member)
 {
-    step *at = is_key_of(guesses[0], member) ? guesses[0]
-                                             : step_after_miss(matcher, parent, guesses, member);
-    if (at == &matcher->stranger) {
-        if (matcher->list_loose && parent == matcher->root && !is_pipelines(rh_node_key(member)))
-            note_loose(matcher, member, at);
-        return guesses;
+    const rh_str key = rh_node_key(member);
+    if (!begins_like(at, member) || (key.len > sizeof at->head && memcmp(key.ptr, at->key, key.len) != 0)) {
+        at = find_or_learn(matcher, parent, key);
+        if (at == &matcher->stranger) {
+            if (matcher->list_loose && parent == matcher->root && !is_pipelines(key))
+                note_loose(matcher, member, at);
+            return guesses;
+        }
+        guesses[1] = guesses[0];
+        guesses[0] = at;
     }
     if (at->kind == LEAF)
         end_path(matcher, &matcher->match.hits[at->path], at, member);
@@ -259,24 +296,32 @@ __attribute__((noinline)) static step **match_member(rh_matcher *matcher, step *
     return at->next;
 }
 
-static void match_members(rh_matcher *matcher, step *parent, const rh_node *object)
+static RH_INLINE void match_each(rh_matcher *matcher, step *parent, const rh_node *object, bool guessing)
 {
     step **guesses = parent->first;
     const rh_node *const end = object + object->span;
     for (const rh_node *member = object + 1; member < end; member += member->span) {
-        step *at = guesses[0];
-        const bool guessed =
-            RH_LIKELY(begins_like(at, member)) || begins_like(at = guesses[1], member);
+        step *at = guessing ? guesses[0] : likeliest(parent, member);
+        const bool found = RH_LIKELY(begins_like(at, member)) ||
+                           (guessing && begins_like(at = guesses[1], member));
         rh_hit *hit = at->plain_hit;
         /* Keys that nobody wants share a hit, which no step owns. */
-        if (RH_LIKELY(guessed && hit && !hit->step)) {
+        if (RH_LIKELY(found && hit && !hit->step)) {
             *hit = at->plain;
             hit->node = member;
             guesses = at->next;
         } else {
-            guesses = match_member(matcher, parent, guesses, member);
+            guesses = match_member(matcher, parent, at, guesses, member);
         }
     }
+}
+
+static void match_members(rh_matcher *matcher, step *parent, const rh_node *object)
+{
+    if (object->len <= MOST_KEYS_TO_GUESS)
+        match_each(matcher, parent, object, true);
+    else
+        match_each(matcher, parent, object, false);
 }
 
 const rh_match *rh_matcher_run(rh_matcher *matcher, const rh_node *root)
@@ -296,9 +341,6 @@ const rh_hit *rh_matcher_hit(const rh_matcher *matcher, uint32_t path)
 void rh_matcher_forget(rh_matcher *matcher)
 {
     rh_arena_free(&matcher->arena);
-    rh_dict_free(&matcher->names);
-    free(matcher->steps);
-    matcher->steps = NULL;
     matcher->last_id = 0;
     matcher->advanced.len = 0;
     for (uint32_t path = 0; path < matcher->wanted_count; path++)
@@ -311,6 +353,7 @@ rh_matcher *rh_matcher_new(const rh_wanted *wanted, size_t count, bool list_loos
     rh_matcher *matcher = rh_alloc(1, sizeof *matcher);
     matcher->match.hits = rh_alloc(count + 1, sizeof(rh_hit));
     matcher->stranger.key_len = UINT32_MAX;
+    matcher->no_slots = &matcher->stranger;
     matcher->wanted = wanted;
     matcher->wanted_count = count;
     matcher->list_loose = list_loose;
@@ -327,9 +370,6 @@ void rh_matcher_free(rh_matcher *matcher)
     rh_buf_free(&matcher->match.loose);
     rh_buf_free(&matcher->match.repeats);
     rh_arena_free(&matcher->arena);
-    rh_dict_free(&matcher->names);
-    free(matcher->steps);
-    rh_buf_free(&matcher->name);
     rh_buf_free(&matcher->advanced);
     free(matcher);
 }

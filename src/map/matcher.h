@@ -1,6 +1,5 @@
 /* Finds many paths in a record in one pass. It grows a trie of the keys that it meets, in which
- * each key predicts the next, since log records repeat their order. What it has learned changes
- * its speed and never its answers. One per thread. */
+ * each key predicts the next, since log records repeat their order. What it has learned changes its speed and never its answers. One per thread. */
 #pragma once
 
 #include "base/record.h"

@@ -21,7 +21,8 @@ typedef struct {
     uint32_t *memo;
 } loose_place;
 
-typedef const rh_node *field_column[RH_RUN_RECORDS];
+/* One longer than needed, or a row's fields would compete for a few sets of the cache. */
+typedef const rh_node *field_column[RH_RUN_RECORDS + 1];
 typedef rh_time time_column[RH_RUN_RECORDS];
 
 struct rh_run_table {

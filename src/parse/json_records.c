@@ -12,6 +12,8 @@
 
 /* So much text and its tokens stay in the first-level cache while they become nodes. */
 enum { RUN_BYTES = 16 * 1024, RUN_ITEMS = 64 };
+/* Long lines get a longer run, since each column costs something to begin for it. */
+enum { RUN_LINES = 16, LONGEST_RUN = 96 * 1024 };
 
 struct rh_json_records {
     const rh_settings *settings;
@@ -195,7 +197,7 @@ static const rh_node *parse_plain_line(rh_json_records *records, rh_str line)
         const size_t left = (size_t)(records->end - line.ptr);
         const size_t size = RH_MAX(records->run_bytes, line.len);
         const char *last = left > size ? memrchr(line.ptr, '\n', size) : records->end;
-        records->run_bytes = RH_MIN(size * 2, (size_t)RUN_BYTES);
+        records->run_bytes = RH_MIN(size * 2, RH_MIN(RH_MAX(line.len * RUN_LINES, RUN_BYTES), LONGEST_RUN));
         records->run_end = last ? last : line.ptr + line.len;
         rh_json_begin_run(records->json, rh_between(line.ptr, records->run_end));
     }
