@@ -63,8 +63,6 @@ static inline uint32_t rh_head_hash(rh_head head)
 /* For a key no longer than a head, the hash of that. */
 uint32_t rh_dict_hash(rh_str key);
 
-
-
 static inline uint32_t rh_dict_home(const rh_dict *dict, uint32_t hash)
 {
     return (uint32_t)((uint64_t)hash * dict->slot_count >> 32);
@@ -89,6 +87,12 @@ static inline uint32_t rh_dict_find_padded(const rh_dict *dict, rh_str key)
 {
     return key.len <= sizeof(rh_head) && dict->slots ? rh_dict_find_short(dict, key)
                                                      : rh_dict_find(dict, key);
+}
+
+static inline uint32_t rh_dict_add_padded(rh_dict *dict, rh_str key)
+{
+    const uint32_t number = rh_dict_find_padded(dict, key);
+    return RH_LIKELY(number != RH_DICT_MISSING) ? number : rh_dict_add(dict, key);
 }
 
 /* Valid until the next rh_dict_add. */

@@ -2,13 +2,23 @@
 #include "column/contents.h"
 #include "column/scalar.h"
 
-rh_column *rh_column_new(const rh_column_spec *spec, rh_insert_format format)
+static rh_column *new_column(rh_store_family family)
 {
     rh_column *column = rh_alloc(1, sizeof *column);
-    column->family = (rh_store_family){.spec = spec, .format = format};
-    rh_store_init(&column->store, spec->type, &column->family);
-    column->store.defaults = spec->has_default ? &column->defaults : NULL;
+    column->family = family;
+    rh_store_init(&column->store, family.spec->type, &column->family);
+    column->store.defaults = family.spec->has_default ? &column->defaults : NULL;
     return column;
+}
+
+rh_column *rh_column_new(const rh_column_spec *spec, rh_insert_format format)
+{
+    return new_column((rh_store_family){.spec = spec, .format = format});
+}
+
+rh_column *rh_column_new_small(const rh_column_spec *spec, rh_insert_format format)
+{
+    return new_column((rh_store_family){.spec = spec, .format = format, .small = true});
 }
 
 void rh_column_free(rh_column *column)

@@ -57,6 +57,8 @@ typedef struct rh_column rh_column;
 
 /* `format` is the one it will be written in; never RH_FORMAT_AUTO. */
 rh_column *rh_column_new(const rh_column_spec *spec, rh_insert_format format);
+/* For blocks of so few rows that a dictionary of their texts would not pay. */
+rh_column *rh_column_new_small(const rh_column_spec *spec, rh_insert_format format);
 void rh_column_free(rh_column *column);
 
 typedef enum {

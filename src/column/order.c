@@ -66,11 +66,11 @@ static void number_texts(const rh_store *store, rh_dict *texts, uint32_t *scratc
 {
     if (store->layout != RH_LAYOUT_DICTIONARY) {
         for (uint32_t row = 0; row < store->rows && texts->count <= MOST_TEXTS; row++)
-            keys[row] = rh_dict_add(texts, rh_store_bytes_at(store, row));
+            keys[row] = rh_dict_add_padded(texts, rh_store_bytes_at(store, row));
         return;
     }
     for (uint32_t i = 0; i < store->keys.count; i++)
-        scratch[i] = rh_dict_add(texts, rh_dict_key(&store->keys, i));
+        scratch[i] = rh_dict_add_padded(texts, rh_dict_key(&store->keys, i));
     for (uint32_t row = 0; row < store->rows; row++)
         keys[row] = scratch[rh_u32_at(&store->data, row)];
 }

@@ -116,7 +116,8 @@ void rh_store_init(rh_store *store, const rh_type *type, rh_store_family *family
                         .append = kinds[type->kind].append,
                         .family = family};
     /* The row formats send every value whole, so a dictionary would be wasted on them. */
-    if (type->low_cardinality && family->format == RH_FORMAT_NATIVE) {
+    if (type->low_cardinality && family->format == RH_FORMAT_NATIVE &&
+        (type->width || !family->small)) {
         store->layout = RH_LAYOUT_DICTIONARY;
         store->append = type->width ? append_fixed_key : append_string_key;
     }
@@ -286,8 +287,5 @@ rh_str rh_store_bytes_at(const rh_store *store, uint32_t row)
         return (rh_str){store->data.data + (size_t)row * store->type->width, store->type->width};
     if (store->layout == RH_LAYOUT_DICTIONARY)
         return rh_dict_key(&store->keys, rh_u32_at(&store->data, row));
-    const uint32_t start = rh_store_start(store, row);
-    rh_str text = {store->data.data + start, rh_store_start(store, row + 1) - start};
-    rh_take_varint(&text);
-    return text;
+    return rh_store_text_at(store, row);
 }

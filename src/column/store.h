@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
     const rh_column_spec *spec;
     rh_insert_format format;
+    bool small;        /* LowCardinality text is kept whole, and numbered only as it is written */
     size_t open_paths; /* of its JSON stores together */
 } rh_store_family;
 
@@ -96,6 +97,15 @@ static inline uint32_t rh_u32_at(const rh_buf *buf, size_t index)
 static inline uint32_t rh_store_start(const rh_store *store, uint32_t row)
 {
     return row ? rh_u32_at(&store->ends, row - 1) : 0;
+}
+
+/* Of a string layout. */
+static inline rh_str rh_store_text_at(const rh_store *store, uint32_t row)
+{
+    const uint32_t start = rh_store_start(store, row);
+    rh_str text = {store->data.data + start, rh_store_start(store, row + 1) - start};
+    rh_take_varint(&text);
+    return text;
 }
 
 /* A length and a text, as every binary format has a string. Short texts are copied at one size,

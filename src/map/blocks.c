@@ -3,8 +3,9 @@
 
 enum {
     /* Past these many blocks of one table in a piece, they are too small to pay for themselves. */
-
     MOST_PARTITIONED_BLOCKS = 64,
+    /* A piece's first blocks are likely its largest. Those after so many get few rows. */
+    MOST_LARGE_BLOCKS = 8,
     MOST_OPEN_BLOCKS = 1024,
     LONGEST_KEY_TEXT = 255,
     MEASURE_EVERY = 256 << 10,
@@ -79,24 +80,25 @@ static void build_key(const rh_lane *lane, rh_buf *key)
     }
 }
 
-static rh_open_block *take_idle_or_new(rh_lane *lane, const rh_form *form)
+static rh_open_block *take_idle_or_new(rh_lane *lane, const rh_form *form, bool small)
 {
     for (rh_open_block **link = &lane->idle; *link; link = &(*link)->next) {
         rh_open_block *idle = *link;
-        if (idle->form == form) {
+        if (idle->form == form && idle->small == small) {
             *link = idle->next;
             return idle;
         }
     }
     rh_open_block *made = rh_alloc(1, sizeof *made);
     made->form = form;
+    made->small = small;
     made->lane = lane;
     made->block = (rh_block){.format = form->insert.format,
                              .columns = rh_alloc(form->cells.count, sizeof *made->block.columns),
                              .column_count = form->cells.count};
     for (size_t i = 0; i < form->cells.count; i++)
-        made->block.columns[i] =
-            rh_column_new(&lane->plan->cells[form->cells.items[i]].spec, form->insert.format);
+        made->block.columns[i] = (small ? rh_column_new_small : rh_column_new)(
+            &lane->plan->cells[form->cells.items[i]].spec, form->insert.format);
     return made;
 }
 
@@ -105,7 +107,8 @@ static rh_open_block *open_block(rh_mapper *mapper, rh_lane *lane)
     if (mapper->open_count == MOST_OPEN_BLOCKS)
         rh_mapper_flush(mapper);
     rh_open_block *open =
-        take_idle_or_new(lane, rh_router_form(mapper->router, lane->plan, lane->omitted));
+        take_idle_or_new(lane, rh_router_form(mapper->router, lane->plan, lane->omitted),
+                         mapper->open_count >= MOST_LARGE_BLOCKS);
     const size_t cached = open->block.format == RH_FORMAT_NATIVE ? NATIVE_BYTES : ROW_FORMAT_BYTES;
     open->limit =
         RH_MIN(mapper->settings->batch_bytes, cached + open->block.column_count * BYTES_PER_COLUMN);

@@ -21,11 +21,11 @@ typedef struct {
 uint32_t rh_findings_open(rh_findings *findings, rh_finding_kind kind, rh_str subject,
                           const char *example);
 
-/* *memo, first 0, saves the look-up when the same is counted again. */
+/* *memo, first 0, saves the look-up when the same kind and subject are counted again. */
 static inline void rh_findings_count(rh_findings *findings, uint32_t *memo, rh_finding_kind kind,
                                      rh_str subject, const char *example)
 {
-    if (!*memo)
+    if (*memo - 1 >= findings->keys.count || findings->tallies[*memo - 1].example != example)
         *memo = rh_findings_open(findings, kind, subject, example);
     if (*memo != UINT32_MAX)
         findings->tallies[*memo - 1].count++;

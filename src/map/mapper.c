@@ -26,6 +26,18 @@ rh_mapped rh_refuse_no_columns(rh_mapper *mapper, rh_reject *reject)
                      mapper->skipped_table);
 }
 
+/* Tables of the same columns share one, which then stays in the cache. */
+static rh_matcher *matcher_for(rh_mapper *mapper, const rh_plan *plan)
+{
+    for (size_t i = 0; i < mapper->matcher_count; i++) {
+        if (rh_matcher_serves(mapper->matchers[i], plan->wanted, plan->wanted_count,
+                              !plan->keeps_payload))
+            return mapper->matchers[i];
+    }
+    return *RH_PUSH(mapper->matchers, mapper->matcher_count) = rh_matcher_new(
+               plan->wanted, plan->wanted_count, !plan->keeps_payload, &mapper->key_room);
+}
+
 rh_status rh_mapper_lane(rh_mapper *mapper, const rh_table *table, bool promoted, rh_lane **found,
                          rh_err *err)
 {
@@ -37,8 +49,7 @@ rh_status rh_mapper_lane(rh_mapper *mapper, const rh_table *table, bool promoted
     if (!mapper->lanes[number]) {
         rh_lane *lane = mapper->lanes[number] = rh_alloc(1, sizeof *lane);
         lane->plan = plan;
-        lane->matcher = rh_matcher_new(plan->wanted, plan->wanted_count, !plan->keeps_payload,
-                                       &mapper->key_room);
+        lane->matcher = matcher_for(mapper, plan);
         lane->values = rh_alloc(plan->cell_count, sizeof *lane->values);
         lane->trials = rh_alloc(plan->cell_count, sizeof *lane->trials);
         lane->omitted = rh_alloc(plan->omittable.count, sizeof *lane->omitted);
@@ -66,7 +77,6 @@ static void free_lane(rh_lane *lane)
         if (lane->trials[i])
             rh_column_free(lane->trials[i]);
     }
-    rh_matcher_free(lane->matcher);
     rh_blocks_free(lane->idle);
     rh_dict_free(&lane->block_keys);
     free(lane->blocks);
@@ -102,6 +112,9 @@ void rh_mapper_free(rh_mapper *mapper)
     for (size_t i = 0; i < mapper->lane_count; i++)
         free_lane(mapper->lanes[i]);
     free(mapper->lanes);
+    for (size_t i = 0; i < mapper->matcher_count; i++)
+        rh_matcher_free(mapper->matchers[i]);
+    free(mapper->matchers);
     free(mapper->routes);
     rh_converter_free(mapper->converter);
     rh_matcher_free(mapper->route_matcher);
@@ -127,12 +140,13 @@ void rh_mapper_begin(rh_mapper *mapper, rh_batch_id batch, uint64_t job)
     /* The keys that filled the room may be of files long gone. */
     mapper->key_room = KEY_ROOM;
     rh_matcher_forget(mapper->route_matcher);
+    for (size_t i = 0; i < mapper->matcher_count; i++)
+        rh_matcher_forget(mapper->matchers[i]);
     for (size_t i = 0; i < mapper->lane_count; i++) {
         rh_lane *lane = mapper->lanes[i];
         if (!lane)
             continue;
-        rh_matcher_forget(lane->matcher);
-        /* It points into what the matcher had learned. */
+        /* It points into what a matcher had learned. */
         rh_run_table_free(lane->run);
         lane->run = NULL;
     }

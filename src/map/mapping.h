@@ -59,7 +59,7 @@ typedef struct {
 /* One thread's work on one plan. */
 typedef struct {
     const rh_plan *plan;
-    rh_matcher *matcher;
+    rh_matcher *matcher;                 /* one of the mapper's */
     rh_value *values;                    /* one for each cell */
     rh_column **trials;                  /* likewise; each made when first needed */
     bool *omitted;                       /* one for each omittable cell */
@@ -121,6 +121,8 @@ struct rh_mapper {
 
     rh_lane **lanes; /* by plan number; NULL until used */
     size_t lane_count;
+    rh_matcher **matchers;
+    size_t matcher_count;
     rh_matcher *route_matcher;
     rh_dict route_keys;
     rh_route *routes;
@@ -204,6 +206,7 @@ struct rh_open_block {
     rh_block block;
     rh_buf records;
     rh_buf key;        /* the omitted flags and the partition */
+    bool small;        /* see rh_column_new_small */
     size_t limit;      /* on its bytes */
     size_t unmeasured; /* a guess at the bytes added since they were last counted */
     size_t most_bytes; /* that it has held, and so still has room for */

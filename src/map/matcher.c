@@ -4,7 +4,8 @@
 
 enum {
     LONGEST_LEARNED_KEY = 256,
-    /* An object of more keys tends to lack some at random, and a wrong guess costs many look-ups. */
+    /* An object of more keys tends to lack some at random, and a wrong guess costs many look-ups.
+     */
     MOST_KEYS_TO_GUESS = 64,
     FEWEST_SLOTS = 32,
     /* At least: a key that is not in its own slot takes the slow way. */
@@ -50,7 +51,7 @@ struct rh_matcher {
     rh_match match;
     uint64_t run;
     step *root;
-    step stranger; /* stands for any key that is not learned; equal to none */
+    step stranger;  /* stands for any key that is not learned; equal to none */
     step *no_slots; /* the table of a step that has none */
     const rh_wanted *wanted;
     size_t wanted_count;
@@ -77,9 +78,9 @@ static step *new_step(rh_matcher *matcher, uint16_t depth)
     step *made = rh_arena_alloc(&matcher->arena, sizeof *made);
     step *const none = &matcher->stranger;
     *made = (step){.next = {none, none},
-.first = {none, none},
-.slots = &matcher->no_slots,
- .slot_count = 1,
+                   .first = {none, none},
+                   .slots = &matcher->no_slots,
+                   .slot_count = 1,
                    .id = ++matcher->last_id,
                    .depth = depth,
                    .loose = matcher->list_loose && depth == 1,
@@ -277,7 +278,8 @@ __attribute__((noinline)) static step **match_member(rh_matcher *matcher, step *
                                                      step **guesses, const rh_node *member)
 {
     const rh_str key = rh_node_key(member);
-    if (!begins_like(at, member) || (key.len > sizeof at->head && memcmp(key.ptr, at->key, key.len) != 0)) {
+    if (!begins_like(at, member) ||
+        (key.len > sizeof at->head && memcmp(key.ptr, at->key, key.len) != 0)) {
         at = find_or_learn(matcher, parent, key);
         if (at == &matcher->stranger) {
             if (matcher->list_loose && parent == matcher->root && !is_pipelines(key))
@@ -296,7 +298,8 @@ __attribute__((noinline)) static step **match_member(rh_matcher *matcher, step *
     return at->next;
 }
 
-static RH_INLINE void match_each(rh_matcher *matcher, step *parent, const rh_node *object, bool guessing)
+static RH_INLINE void match_each(rh_matcher *matcher, step *parent, const rh_node *object,
+                                 bool guessing)
 {
     step **guesses = parent->first;
     const rh_node *const end = object + object->span;
@@ -360,6 +363,16 @@ rh_matcher *rh_matcher_new(const rh_wanted *wanted, size_t count, bool list_loos
     matcher->room = room;
     rh_matcher_forget(matcher);
     return matcher;
+}
+
+bool rh_matcher_serves(const rh_matcher *matcher, const rh_wanted *wanted, size_t count,
+                       bool list_loose)
+{
+    bool same = matcher->wanted_count == count && matcher->list_loose == list_loose;
+    for (size_t i = 0; same && i < count; i++)
+        same = matcher->wanted[i].always_stored == wanted[i].always_stored &&
+               rh_path_equal(&matcher->wanted[i].path, &wanted[i].path);
+    return same;
 }
 
 void rh_matcher_free(rh_matcher *matcher)

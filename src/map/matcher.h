@@ -1,5 +1,6 @@
 /* Finds many paths in a record in one pass. It grows a trie of the keys that it meets, in which
- * each key predicts the next, since log records repeat their order. What it has learned changes its speed and never its answers. One per thread. */
+ * each key predicts the next, since log records repeat their order. What it has learned changes its
+ * speed and never its answers. One per thread. */
 #pragma once
 
 #include "base/record.h"
@@ -36,6 +37,9 @@ typedef struct rh_matcher rh_matcher;
  * borrowed. */
 rh_matcher *rh_matcher_new(const rh_wanted *wanted, size_t count, bool list_loose, size_t *room);
 void rh_matcher_free(rh_matcher *matcher);
+/* Whether it was made for paths like these. */
+bool rh_matcher_serves(const rh_matcher *matcher, const rh_wanted *wanted, size_t count,
+                       bool list_loose);
 /* Drops what it has learned. */
 void rh_matcher_forget(rh_matcher *matcher);
 

@@ -120,10 +120,13 @@ static rh_status recall_route(rh_mapper *mapper, route_kind kind, const char *da
     mapper->row.source = name;
     rh_buf *key = &mapper->key;
     key->len = 0;
-    rh_buf_add(key, &database, sizeof database);
-    rh_buf_add_byte(key, (int)kind * 2 + promoted);
+    /* Most keys are then short enough for the quick look-up. */
+    const bool is_default = database == mapper->settings->default_db;
+    rh_buf_add_byte(key, (int)kind * 4 + promoted * 2 + is_default);
+    if (!is_default)
+        rh_buf_add(key, &database, sizeof database);
     rh_buf_add_str(key, name);
-    uint32_t number = rh_dict_find(&mapper->route_keys, rh_buf_str(key));
+    uint32_t number = rh_dict_find_padded(&mapper->route_keys, rh_buf_str(key));
     if (number == RH_DICT_MISSING) {
         if (mapper->route_keys.count == MOST_ROUTES) {
             rh_dict_truncate(&mapper->route_keys, 0);

@@ -99,3 +99,14 @@ void rh_path_spell(rh_buf *text, rh_str key)
     rh_sql_add_string(text, key);
     rh_buf_add_byte(text, ']');
 }
+
+bool rh_path_equal(const rh_path *a, const rh_path *b)
+{
+    bool equal = a->count == b->count && a->max_depth == b->max_depth;
+    for (size_t i = 0; equal && i < a->count; i++) {
+        const rh_path_part *left = &a->parts[i], *right = &b->parts[i];
+        equal = !left->key.ptr == !right->key.ptr && rh_str_equal(left->key, right->key) &&
+                left->index == right->index && rh_str_equal(left->joint, right->joint);
+    }
+    return equal;
+}

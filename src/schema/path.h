@@ -23,6 +23,7 @@ bool rh_path_parse(rh_arena *arena, rh_str text, rh_path *path);
 /* Any name is a path, whose parts end at each dot and each `separator`. */
 rh_path rh_path_of_name(rh_arena *arena, const char *name, const char *separator,
                         uint64_t max_depth);
+bool rh_path_equal(const rh_path *a, const rh_path *b);
 /* How many parts, from part `first` on, an object's key stands for; 0 if it leads elsewhere. */
 size_t rh_path_match(const rh_path *path, size_t first, rh_str key);
 /* Appends a key to a path's text, in brackets if it needs them. */

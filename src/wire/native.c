@@ -94,15 +94,24 @@ static void write_keys(const rh_dict *keys, uint32_t width, bool nullable, rh_bu
     }
 }
 
-/* Gives, for each store, the numbers that its keys have in `all`, counted from `first`. */
+static bool has_keys(const rh_store *store)
+{
+    return store->layout == RH_LAYOUT_DICTIONARY;
+}
+
+/* Gives, for each store, the numbers that its keys have in `all`, counted from `first`. Where a
+ * store has no keys, each row is one. */
 static uint32_t **join_keys(const rh_native_rows *s, uint32_t first, rh_dict *all, rh_arena *arena)
 {
     uint32_t **numbers = rh_arena_alloc(arena, s->store_count * sizeof *numbers);
     for (size_t i = 0; i < s->store_count; i++) {
-        const rh_dict *keys = &s->stores[i]->keys;
-        numbers[i] = rh_arena_alloc(arena, keys->count * sizeof **numbers);
-        for (uint32_t key = 0; key < keys->count; key++)
-            numbers[i][key] = first + rh_dict_add(all, rh_dict_key(keys, key));
+        const rh_store *store = s->stores[i];
+        const uint32_t count = has_keys(store) ? store->keys.count : store->rows;
+        numbers[i] = rh_arena_alloc(arena, count * sizeof **numbers);
+        for (uint32_t key = 0; key < count; key++)
+            numbers[i][key] =
+                first + rh_dict_add_padded(all, has_keys(store) ? rh_dict_key(&store->keys, key)
+                                                                : rh_store_text_at(store, key));
     }
     return numbers;
 }
@@ -114,10 +123,13 @@ static RH_INLINE void write_numbers(const rh_native_rows *s, uint32_t *const *nu
     s->out->len += s->rows * width;
     const uint32_t *const positions = s->positions;
     for (size_t i = 0, first = 0; i < s->store_count; first += s->stores[i++]->rows) {
-        const uint32_t *const own = (const uint32_t *)s->stores[i]->data.data, *const joined =
-                                                                                   numbers[i];
+        const uint32_t *const own = has_keys(s->stores[i])
+                                        ? (const uint32_t *)s->stores[i]->data.data
+                                        : NULL,
+                              *const joined = numbers[i];
         for (size_t row = 0, rows = s->stores[i]->rows; row < rows; row++)
-            memcpy(to + rh_position(positions, first + row) * width, &joined[own[row]], width);
+            memcpy(to + rh_position(positions, first + row) * width, &joined[own ? own[row] : row],
+                   width);
         for (size_t row = 0; nulls && row < nulls[i].len; row++) {
             if (nulls[i].data[row])
                 memset(to + rh_position(positions, first + row) * width, 0, width);
@@ -223,12 +235,14 @@ static void write_values(const rh_native_rows *s, const rh_buf *defaults)
     for (size_t i = 0; own && i < s->store_count; i++)
         own[i] = s->stores[i]->nulls;
     const rh_buf *nulls = own ? own : defaults;
-    if (first->layout == RH_LAYOUT_DICTIONARY)
+    if (first->type->low_cardinality) {
         write_dictionary(s, nulls);
-    else if (nulls)
-        write_nulls(s, nulls);
-    if (first->layout == RH_LAYOUT_FIXED || first->layout == RH_LAYOUT_STRING)
-        (s->positions ? write_in_order : write_in_turn)(s);
+    } else {
+        if (nulls)
+            write_nulls(s, nulls);
+        if (first->layout == RH_LAYOUT_FIXED || first->layout == RH_LAYOUT_STRING)
+            (s->positions ? write_in_order : write_in_turn)(s);
+    }
     free(own);
     rh_native_drain(s);
 }
@@ -241,7 +255,7 @@ static void write_pass(const rh_native_rows *s, const rh_buf *defaults)
         if (!s->rows)
             return;
         write_values(s, defaults);
-    } else if (layout == RH_LAYOUT_DICTIONARY) {
+    } else if (s->stores[0]->type->low_cardinality) {
         rh_add_u64(s->out, DICTIONARY_VERSION);
     }
     if (layout == RH_LAYOUT_MIXED)
