@@ -159,6 +159,22 @@ AVX2 static bool parse_uuid(const char *text, char *out)
            text[18] == '-' && text[23] == '-';
 }
 
-const rh_kernels rh_kernels_avx2 = {count_newlines, find_newlines, mark_spaces,
-                                    read_stamp,     parse_ipv4,    parse_uuid};
+AVX2 static void copy_away(char *to, rh_str bytes)
+{
+    enum { LINE = 64, WORTH_A_FENCE = 4096 };
+    size_t at = 0;
+    if (bytes.len >= WORTH_A_FENCE) {
+        at = -(uintptr_t)to % LINE;
+        memcpy(to, bytes.ptr, at);
+        for (; at + LINE <= bytes.len; at += LINE) {
+            _mm256_stream_si256((__m256i *)(to + at), load(bytes.ptr + at));
+            _mm256_stream_si256((__m256i *)(to + at + 32), load(bytes.ptr + at + 32));
+        }
+        _mm_sfence();
+    }
+    memcpy(to + at, bytes.ptr + at, bytes.len - at);
+}
+
+const rh_kernels rh_kernels_avx2 = {count_newlines, find_newlines, mark_spaces, read_stamp,
+                                    parse_ipv4,     parse_uuid,    copy_away};
 #endif

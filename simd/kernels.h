@@ -32,6 +32,9 @@ typedef struct {
     bool (*parse_ipv4)(rh_str padded, uint32_t *address);
     /* Reads exactly RH_UUID_BYTES, and writes the two halves as little-endian numbers. */
     bool (*parse_uuid)(const char *text, char *out);
+    /* As memcpy, for bytes that will not be read soon: they need not displace others in the cache.
+     */
+    void (*copy_away)(char *to, rh_str bytes);
 } rh_kernels;
 
 extern rh_kernels rh_kernel;

@@ -85,5 +85,10 @@ static bool parse_uuid(const char *text, char *out)
     return true;
 }
 
-const rh_kernels rh_kernels_scalar = {count_newlines, find_newlines, mark_spaces,
-                                      read_stamp,     parse_ipv4,    parse_uuid};
+static void copy_away(char *to, rh_str bytes)
+{
+    memcpy(to, bytes.ptr, bytes.len);
+}
+
+const rh_kernels rh_kernels_scalar = {count_newlines, find_newlines, mark_spaces, read_stamp,
+                                      parse_ipv4,     parse_uuid,    copy_away};

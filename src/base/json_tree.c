@@ -228,19 +228,6 @@ static inline void set_kind(rh_node *node, rh_node_kind kind)
     node->code = 0;
 }
 
-/* The short way for the four tokens of "key":"text", with no escape and no space before a mark. */
-static inline bool read_plain_member(const rh_json_parser *parser, const char *text,
-                                     const uint32_t *token, rh_node *node)
-{
-    const uint32_t key = token[0], colon = token[1], value = token[2], comma = token[3];
-    if (text[value] != '"' || memcmp(text + comma - 1, "\",", 2) != 0 || text[key] != '"' ||
-        memcmp(text + colon - 1, "\":", 2) != 0 || text + comma > parser->backslash)
-        return false;
-    *node = rh_string_member((rh_str){text + key + 1, colon - key - 2},
-                             (rh_str){text + value + 1, comma - value - 2});
-    return true;
-}
-
 /* Reads one value from parser->token. This is a state machine with a label for each state: its
  * branches predict far better than those of one loop. While a container is open, its `span` holds
  * the place of its parent, so there is no stack to overflow. */
@@ -260,10 +247,6 @@ element:
     goto value;
 
 member:
-    for (; limit - token >= 4 && read_plain_member(parser, text, token, node); token += 4) {
-        node++;
-        children++;
-    }
     if (RH_UNLIKELY(token >= limit || text[*token] != '"'))
         return unexpected(parser, token, "expected a key in quotes");
     if (!read_string(parser, text + token[0], text + token[1], &node->key, &node->key_len))

@@ -120,18 +120,6 @@ static inline bool rh_scan_offset(rh_scan *scan, int32_t *offset)
         *offset = 0;
         return true;
     }
-    if (scan->end - scan->at >= 8 && (*scan->at == '+' || *scan->at == '-')) {
-        /* The short way for hh:mm. */
-        const uint64_t word = (rh_digits_load(scan->at) >> 8 & 0xffffffffff) ^ (':' ^ '0') << 16;
-        const uint64_t pairs = word * 10 + (word >> 8);
-        const int hours = (uint8_t)pairs, minutes = (uint8_t)(pairs >> 24);
-        if (RH_LIKELY(!(rh_digits_faults(word) | (word & 0xff0000)) && hours < 24 &&
-                      minutes < 60)) {
-            *offset = (hours * 3600 + minutes * 60) * (',' - *scan->at);
-            scan->at += strlen("+00:00");
-            return true;
-        }
-    }
     rh_scan ahead = *scan;
     const bool west = rh_scan_byte(&ahead, '-');
     uint8_t hours, minutes;

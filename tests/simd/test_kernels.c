@@ -94,6 +94,21 @@ Test(twins, mark_spaces)
     }
 }
 
+Test(twins, copy_away)
+{
+    enum { LONGEST = 9000, MARGIN = 64 };
+    static char from[LONGEST], got[LONGEST + 2 * MARGIN], want[sizeof got];
+    for (size_t i = 0; i < sizeof from; i++)
+        from[i] = (char)below(256);
+    for (int i = 0; i < 500; i++) {
+        const size_t at = below(MARGIN), skipped = below(MARGIN);
+        const rh_str bytes = {from + skipped, below(LONGEST - skipped)};
+        rh_kernel.copy_away(got + at, bytes);
+        rh_kernels_scalar.copy_away(want + at, bytes);
+        cr_assert(memcmp(got, want, sizeof got) == 0, "round %d", i);
+    }
+}
+
 Test(twins, read_stamp)
 {
     for (int i = 0; i < ROUNDS; i++) {

@@ -5,6 +5,7 @@
 #include "job/hash.h"
 #include "parse/parser.h"
 #include "parse/reject_entry.h"
+#include "simd/kernels.h"
 #include "wire/wire.h"
 
 enum {
@@ -74,7 +75,9 @@ static char *keep_frozen(void *context, rh_str bytes)
     f->block->bytes += bytes.len;
     f->block->hash = rh_hash(f->block->hash, bytes);
     char *copy = rh_slabs_take(&f->builder->run->slabs, &piece->batch->frozen_slabs, bytes.len);
-    return memcpy(copy ? copy : rh_arena_alloc(&piece->arena, bytes.len), bytes.ptr, bytes.len);
+    copy = copy ? copy : rh_arena_alloc(&piece->arena, bytes.len);
+    rh_kernel.copy_away(copy, bytes);
+    return copy;
 }
 
 static void freeze_block(rh_builder *builder, const rh_block *columns, rh_built_block *block)

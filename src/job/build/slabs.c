@@ -1,6 +1,7 @@
 #include "job/build/slabs.h"
 
 #include "base/buf.h"
+#include "simd/kernels.h"
 
 #include <sys/mman.h>
 
@@ -65,7 +66,7 @@ rh_str rh_slabs_store(rh_slab_pool *pool, rh_slabs *slabs, rh_str *bytes)
 {
     size_t size = bytes->len;
     char *copy = take(pool, slabs, 1, &size);
-    memcpy(copy, bytes->ptr, size);
+    rh_kernel.copy_away(copy, (rh_str){bytes->ptr, size});
     *bytes = (rh_str){bytes->ptr + size, bytes->len - size};
     return (rh_str){copy, size};
 }
