@@ -54,6 +54,32 @@ static inline uint64_t rh_head_difference(rh_head a, rh_head b)
     return (a.low ^ b.low) | (a.high ^ b.high);
 }
 
+/* What is kept of a text that many others are compared with. */
+typedef struct {
+    rh_head head, mask;
+    uint32_t len;
+} rh_likeness;
+
+static inline rh_likeness rh_likeness_of(rh_str padded)
+{
+    const rh_head mask = rh_head_mask(padded.len);
+    return (rh_likeness){rh_head_of(padded.ptr, mask), mask, (uint32_t)padded.len};
+}
+
+/* Whether their lengths and heads are equal. */
+static inline bool rh_begins_like(const rh_likeness *known, rh_str padded)
+{
+    return !(rh_head_difference(rh_head_of(padded.ptr, known->mask), known->head) |
+             (known->len ^ padded.len));
+}
+
+/* `text` is all of the known one, and is read only if that is longer than a head. */
+static inline bool rh_is_known(const rh_likeness *known, const char *text, rh_str padded)
+{
+    return rh_begins_like(known, padded) &&
+           (RH_LIKELY(padded.len <= sizeof(rh_head)) || memcmp(text, padded.ptr, padded.len) == 0);
+}
+
 /* Only the top bits depend on every byte. */
 static inline uint32_t rh_head_hash(rh_head head)
 {

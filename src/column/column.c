@@ -35,20 +35,20 @@ rh_cell rh_column_add(rh_column *column, const rh_node *value, rh_converter *con
     return rh_store_add(&column->store, value, converter);
 }
 
-static bool holds_time(const rh_type *type)
+static bool may_hold_time(const rh_type *type)
 {
     for (size_t i = 0; i < type->child_count; i++) {
-        if (holds_time(&type->children[i]))
+        if (may_hold_time(&type->children[i]))
             return true;
     }
-    return rh_type_is_time(type);
+    return rh_type_is_time(type) || type->kind == RH_TYPE_JSON || type->kind == RH_TYPE_DYNAMIC;
 }
 
 size_t rh_column_add_each(rh_column *column, const rh_record *records, rh_values values,
                           rh_converter *converter)
 {
     rh_store *store = &column->store;
-    if (records->kind != RH_RECORD_SYSLOG || !holds_time(store->type))
+    if (records->kind != RH_RECORD_SYSLOG || !may_hold_time(store->type))
         return store->add.each(store, values, converter);
     /* The converter knows one stamp at a time. */
     for (size_t i = 0; i < values.count; i++) {

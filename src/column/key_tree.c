@@ -26,7 +26,7 @@ rh_key_tree *rh_key_tree_new(rh_store *store)
     const rh_type *type = store->type;
     rh_key_tree *tree = rh_alloc(1, sizeof *tree);
     tree->type = type;
-    tree->root = (rh_json_key){.len = UINT32_MAX, .first_child = no_guess(tree)};
+    tree->root = (rh_json_key){.like.len = UINT32_MAX, .first_child = no_guess(tree)};
     for (size_t i = 0; i < type->child_count; i++)
         path_named(tree, rh_str_of(type->children[i].field))->typed = &store->parts[i];
     tree->skip_patterns = rh_alloc(type->skip_patterns.count, sizeof *tree->skip_patterns);
@@ -82,13 +82,11 @@ static rh_json_key *new_key(rh_key_tree *tree, const rh_json_key *parent, rh_str
     rh_buf_add_str(name, text);
     rh_json_key *key = rh_arena_alloc(&tree->arena, sizeof *key);
     *key = (rh_json_key){
-        .head = rh_head_of(text.ptr, rh_head_mask(text.len)),
-        .mask = rh_head_mask(text.len),
-        .len = (uint32_t)text.len,
+        .like = rh_likeness_of(text),
         .next = no_guess(tree),
         .first_child = no_guess(tree),
         .path = is_skipped(tree, rh_buf_str(name)) ? NULL : path_named(tree, rh_buf_str(name)),
-        .text = text.len > sizeof key->head ? rh_arena_copy(&tree->arena, text).ptr : NULL};
+        .text = text.len > sizeof(rh_head) ? rh_arena_copy(&tree->arena, text).ptr : NULL};
     return key;
 }
 

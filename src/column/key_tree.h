@@ -12,8 +12,7 @@ typedef struct {
 } rh_key_guess;
 
 struct rh_json_key {
-    rh_head head, mask;
-    uint32_t len;
+    rh_likeness like;
     uint64_t last_seen; /* the object's `serial` */
     rh_path *path;      /* NULL if the type says to SKIP it */
     rh_key_guess next, first_child;
@@ -38,10 +37,7 @@ void rh_key_tree_free(rh_key_tree *tree);
 
 static inline bool rh_key_is(const rh_json_key *key, rh_str padded)
 {
-    return !(rh_head_difference(rh_head_of(padded.ptr, key->mask), key->head) |
-             (key->len ^ padded.len)) &&
-           (RH_LIKELY(padded.len <= sizeof key->head) ||
-            memcmp(key->text, padded.ptr, padded.len) == 0);
+    return rh_is_known(&key->like, key->text, padded);
 }
 
 rh_json_key *rh_key_tree_search(rh_key_tree *tree, const rh_json_key *parent, rh_key_guess *guess,

@@ -23,31 +23,36 @@ static bool append_string_key(rh_store *store, const rh_node *value, rh_converte
     return true;
 }
 
-/* The dictionary layout has no other use for `ends`. */
-static char *key_scratch(rh_store *store)
+/* Where to write a value of fixed width. The dictionary layout has no other use for `ends`. */
+static char *begin_fixed(rh_store *store)
 {
-    return rh_buf_reserve(&store->ends, store->type->width);
+    return rh_buf_reserve(store->layout == RH_LAYOUT_FIXED ? &store->data : &store->ends,
+                          store->type->width);
 }
 
-static bool append_fixed_key(rh_store *store, const rh_node *value, rh_converter *converter)
+static void end_fixed(rh_store *store, const char *bytes)
 {
-    char *bytes = key_scratch(store);
+    if (store->layout == RH_LAYOUT_FIXED)
+        store->data.len += store->type->width;
+    else
+        put_key(store, (rh_str){bytes, store->type->width});
+}
+
+static bool append_fixed(rh_store *store, const rh_node *value, rh_converter *converter)
+{
+    char *bytes = begin_fixed(store);
     if (!store->read(store, value, converter, bytes))
         return false;
-    put_key(store, (rh_str){bytes, store->type->width});
+    end_fixed(store, bytes);
     return true;
 }
 
 void rh_store_add_words(rh_store *store, uint64_t first, uint64_t second)
 {
-    const bool in_place = store->layout == RH_LAYOUT_FIXED;
-    char *bytes = in_place ? rh_buf_reserve(&store->data, store->type->width) : key_scratch(store);
+    char *bytes = begin_fixed(store);
     memcpy(bytes, &first, sizeof first);
     memcpy(bytes + sizeof first, &second, sizeof second);
-    if (in_place)
-        store->data.len += store->type->width;
-    else
-        put_key(store, (rh_str){bytes, store->type->width});
+    end_fixed(store, bytes);
     store->rows++;
 }
 
@@ -61,12 +66,7 @@ rh_cell rh_store_add_any(rh_store *store, const rh_node *value, rh_converter *co
         rh_store_add_absent(store);
         return RH_CELL_ABSENT;
     }
-    if (store->layout == RH_LAYOUT_FIXED) {
-        const size_t width = store->type->width;
-        if (!store->read(store, value, converter, rh_buf_reserve(&store->data, width)))
-            return RH_CELL_BAD;
-        store->data.len += width;
-    } else if (RH_UNLIKELY(!store->append(store, value, converter))) {
+    if (RH_UNLIKELY(!store->append(store, value, converter))) {
         rh_store_truncate(store, store->rows);
         return RH_CELL_BAD;
     }
@@ -113,13 +113,13 @@ void rh_store_init(rh_store *store, const rh_type *type, rh_store_family *family
     *store = (rh_store){.layout = kinds[type->kind].layout,
                         .type = type,
                         .read = kinds[type->kind].read,
-                        .append = kinds[type->kind].append,
+                        .append = kinds[type->kind].read ? append_fixed : kinds[type->kind].append,
                         .family = family};
     /* The row formats send every value whole, so a dictionary would be wasted on them. */
     if (type->low_cardinality && family->format == RH_FORMAT_NATIVE &&
         (type->width || !family->small)) {
         store->layout = RH_LAYOUT_DICTIONARY;
-        store->append = type->width ? append_fixed_key : append_string_key;
+        store->append = type->width ? append_fixed : append_string_key;
     }
     store->add = *rh_adders_of(store);
     for (size_t i = 0; i < type->member_count; i++)
@@ -168,16 +168,12 @@ static void set_mark(rh_buf *marks, uint32_t row)
 static void put_zero(rh_store *store)
 {
     const rh_type *type = store->type;
-    const bool in_place = store->layout == RH_LAYOUT_FIXED;
-    char *bytes = in_place ? rh_buf_reserve(&store->data, type->width) : key_scratch(store);
+    char *bytes = begin_fixed(store);
     clear_padded(bytes, type->width);
     /* 0 need not be a member, and a number that is none makes the table unreadable. */
     if (type->member_count)
         memcpy(bytes, &type->members[0].value, sizeof(int16_t));
-    if (in_place)
-        store->data.len += type->width;
-    else
-        put_key(store, (rh_str){bytes, type->width});
+    end_fixed(store, bytes);
 }
 
 void rh_store_add_empty(rh_store *store)

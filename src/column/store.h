@@ -108,20 +108,11 @@ static inline rh_str rh_store_text_at(const rh_store *store, uint32_t row)
     return text;
 }
 
-/* A length and a text, as every binary format has a string. Short texts are copied at one size,
- * which needs neither a call nor a branch on their length. */
+/* A length and a text, as every binary format has a string. */
 static inline void rh_add_string(rh_buf *out, rh_str padded)
 {
-    enum { SHORT = 32 };
-    if (RH_LIKELY(padded.len <= SHORT)) {
-        char *to = rh_buf_reserve(out, 1 + SHORT);
-        *to = (char)padded.len;
-        memcpy(to + 1, padded.ptr, SHORT);
-        out->len += 1 + padded.len;
-    } else {
-        rh_buf_add_varint(out, padded.len);
-        rh_buf_add_str(out, padded);
-    }
+    rh_buf_add_varint(out, padded.len);
+    rh_buf_add_padded(out, padded);
 }
 
 /* As an appender, for a string layout. */

@@ -21,12 +21,11 @@ typedef enum { IGNORED, LEAF, BRANCH } step_kind;
 
 /* A key under a known parent, or an array's element. */
 typedef struct step {
-    rh_head head, mask;
+    rh_likeness like;
     struct step *next[2]; /* the keys that last came after it, latest first */
     /* Where a field of this key goes if that is all there is to do, and what is put there. */
     rh_hit *plain_hit;
     rh_hit plain;
-    uint32_t key_len;
     uint32_t path; /* the one that a LEAF ends */
     uint32_t id;
     uint16_t depth;
@@ -180,12 +179,10 @@ static step *learn(rh_matcher *matcher, step *parent, rh_str key, uint32_t hash)
     }
     step *made = new_step(matcher, (uint16_t)(parent->depth + 1));
     made->key = rh_arena_copy(&matcher->arena, key).ptr;
-    made->key_len = (uint32_t)key.len;
     made->loose &= !is_pipelines(key);
     made->hash = hash;
-    made->mask = rh_head_mask(key.len);
-    made->head = rh_head_of(made->key, made->mask);
-    if (made->kind != BRANCH && !made->loose && key.len <= sizeof made->head) {
+    made->like = rh_likeness_of(key);
+    if (made->kind != BRANCH && !made->loose && key.len <= sizeof(rh_head)) {
         made->plain_hit =
             &matcher->match.hits[made->kind == LEAF ? made->path : matcher->wanted_count];
         made->plain = (rh_hit){.step = made->kind == LEAF ? made->id : 0, .depth = made->depth};
@@ -202,7 +199,7 @@ static step *find_or_learn(rh_matcher *matcher, step *parent, rh_str key)
         step *known = parent->slots[at];
         if (!known->key)
             return learn(matcher, parent, key, hash);
-        if (known->hash == hash && rh_str_equal(key, (rh_str){known->key, known->key_len}))
+        if (known->hash == hash && rh_str_equal(key, (rh_str){known->key, known->like.len}))
             return known;
     }
 }
@@ -261,15 +258,9 @@ static void match_branch(rh_matcher *matcher, step *at, const rh_node *node)
     }
 }
 
-static inline bool begins_like(const step *at, const rh_node *member)
+static inline step *likeliest(const step *parent, rh_str key)
 {
-    return member->key_len == at->key_len &&
-           !rh_head_difference(rh_head_of(member->key, at->mask), at->head);
-}
-
-static inline step *likeliest(const step *parent, const rh_node *member)
-{
-    const rh_head head = rh_head_of(member->key, rh_head_mask(member->key_len));
+    const rh_head head = rh_head_of(key.ptr, rh_head_mask(key.len));
     return parent->slots[home_of(parent, rh_head_hash(head))];
 }
 
@@ -278,8 +269,7 @@ __attribute__((noinline)) static step **match_member(rh_matcher *matcher, step *
                                                      step **guesses, const rh_node *member)
 {
     const rh_str key = rh_node_key(member);
-    if (!begins_like(at, member) ||
-        (key.len > sizeof at->head && memcmp(key.ptr, at->key, key.len) != 0)) {
+    if (!rh_is_known(&at->like, at->key, key)) {
         at = find_or_learn(matcher, parent, key);
         if (at == &matcher->stranger) {
             if (matcher->list_loose && parent == matcher->root && !is_pipelines(key))
@@ -304,9 +294,10 @@ static RH_INLINE void match_each(rh_matcher *matcher, step *parent, const rh_nod
     step **guesses = parent->first;
     const rh_node *const end = object + object->span;
     for (const rh_node *member = object + 1; member < end; member += member->span) {
-        step *at = guessing ? guesses[0] : likeliest(parent, member);
-        const bool found = RH_LIKELY(begins_like(at, member)) ||
-                           (guessing && begins_like(at = guesses[1], member));
+        const rh_str key = rh_node_key(member);
+        step *at = guessing ? guesses[0] : likeliest(parent, key);
+        const bool found = RH_LIKELY(rh_begins_like(&at->like, key)) ||
+                           (guessing && rh_begins_like(&(at = guesses[1])->like, key));
         rh_hit *hit = at->plain_hit;
         /* Keys that nobody wants share a hit, which no step owns. */
         if (RH_LIKELY(found && hit && !hit->step)) {
@@ -355,7 +346,7 @@ rh_matcher *rh_matcher_new(const rh_wanted *wanted, size_t count, bool list_loos
 {
     rh_matcher *matcher = rh_alloc(1, sizeof *matcher);
     matcher->match.hits = rh_alloc(count + 1, sizeof(rh_hit));
-    matcher->stranger.key_len = UINT32_MAX;
+    matcher->stranger.like.len = UINT32_MAX;
     matcher->no_slots = &matcher->stranger;
     matcher->wanted = wanted;
     matcher->wanted_count = count;

@@ -241,7 +241,8 @@ static rh_status check_literal(const rh_plan *plan, const rh_cell_plan *cell, rh
     return status;
 }
 
-static bool holds_empty_text(const rh_type *type)
+/* Where it may, the column decides what "" means. */
+static bool may_hold_empty_text(const rh_type *type)
 {
     return type->kind == RH_TYPE_STRING || type->kind == RH_TYPE_FIXED_STRING ||
            type->kind == RH_TYPE_ENUM || type->kind >= RH_TYPE_JSON;
@@ -268,7 +269,7 @@ static rh_status fit_to_type(rh_plan *plan, rh_cell_plan *cell, rh_err *err)
                            cell->spec.type->name);
         cell->fill = RH_FILL_UNSUPPORTED;
     }
-    if (cell->takes == RH_TAKES_ANY && !holds_empty_text(cell->spec.type))
+    if (cell->takes == RH_TAKES_ANY && !may_hold_empty_text(cell->spec.type))
         cell->takes = RH_TAKES_NOT_EMPTY;
     if (cell->fallback.kind == RH_ELSE_HOST_NAME)
         look_up_host_name(plan, &cell->fallback);

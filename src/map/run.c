@@ -143,17 +143,22 @@ static const rh_node *const *fields_of(const rh_lane *lane, uint32_t cell)
     return lane->run->fields[lane->plan->cells[cell].read_number];
 }
 
-/* A cell with rules has no use for them while its first path holds something. */
-static size_t check_ruled_cells(const rh_lane *lane, size_t count)
+/* A cell with rules has no use for them while its first path holds something, nor much if it has
+ * just that path and a literal to fall back on. */
+static size_t settle_ruled_cells(const rh_lane *lane, size_t count)
 {
     const rh_cell_list ruled = lane->plan->ruled;
     for (size_t i = 0; i < ruled.count; i++) {
-        if (!lane->plan->cells[ruled.items[i]].direct)
+        const rh_cell_plan *cell = &lane->plan->cells[ruled.items[i]];
+        if (!cell->direct)
             continue;
-        const rh_node *const *fields = fields_of(lane, ruled.items[i]);
+        const bool is_simple =
+            cell->path_count == 1 && !cell->array_count && cell->fallback.kind == RH_ELSE_LITERAL;
+        const rh_node *const literal = is_simple ? cell->fallback.literal : NULL;
+        const rh_node **fields = lane->run->fields[cell->read_number];
         size_t row = 0;
-        while (row < count && rh_settles_cell(fields[row]))
-            row++;
+        for (; row < count && (fields[row] ? rh_settles_cell(fields[row]) : literal != NULL); row++)
+            fields[row] = fields[row] ? fields[row] : literal;
         count = row;
     }
     return count;
@@ -315,7 +320,7 @@ size_t rh_mapper_add_usual(rh_mapper *mapper, const rh_record *records, size_t c
     const size_t tried =
         rh_block_room(mapper, lane->latest, records, RH_MIN(count, mapper->pace.stride));
     count = find_fields(lane, records, tried);
-    count = check_ruled_cells(lane, count);
+    count = settle_ruled_cells(lane, count);
     count = read_times(mapper, lane, records, count);
     count = check_partition(lane, count);
     count = store_columns(mapper, lane, records, first_number, count);

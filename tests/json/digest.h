@@ -8,7 +8,7 @@ typedef struct {
     const rh_settings *settings;
     bool dead_letters;
     uint32_t seed;     /* of the sizes in which the text arrives */
-    size_t most_bytes; /* in one arrival; 0 is all of the text at once */
+    size_t most_bytes; /* in one arrival; 0 is all of the text at once, and its records in runs */
 } th_reading;
 
 /* Appends "LINE JSON", "LINE !REASON" or "LINE filtered", and a newline, for each answer. If there

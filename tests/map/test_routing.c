@@ -44,6 +44,34 @@ Test(routing, by_source_and_else_to_the_landing_table)
     cr_assert_str_eq(rejects(), "no_table\n");
 }
 
+/* Past the first few tables of a piece, LowCardinality text takes another way. */
+Test(routing, many_like_tables_get_their_own_values)
+{
+    enum { TABLES = 12, RECORDS = 9000 };
+    for (int i = 0; i < TABLES; i++)
+        th_sql("CREATE TABLE t%d (id UInt32, a LowCardinality(String), b "
+               "LowCardinality(Nullable(String)), "
+               "c LowCardinality(String) DEFAULT 'none', d Array(LowCardinality(String))) "
+               "ENGINE MergeTree ORDER BY (a, id)",
+               i);
+    rh_buf lines = {0};
+    for (int id = 0; id < RECORDS; id++) {
+        rh_buf_printf(&lines, "{'id':%d,'_source':'t%d','a':'a%d','d':['%d','one of many letters']",
+                      id, id * 5 % TABLES, id % 701, id % 5);
+        rh_buf_printf(&lines, id % 7 ? ",'b':'b%1$d','c':'c%1$d'}\n" : ",'stray':%d}\n", id % 11);
+    }
+    given_records(rh_buf_text(&lines));
+    rh_buf_free(&lines);
+    const th_result result = load_routed("--set limits.memory=8MiB");
+    TH_EXPECT_SQL("9000\t9000\n",
+                  "SELECT uniqExact(id), countIf(_table = 't' || toString(id * 5 %% 12) AND a = "
+                  "'a' || toString(id %% 701) "
+                  "AND d = [toString(id %% 5), 'one of many letters'] AND "
+                  "if(id %% 7, b = 'b' || toString(id %% 11) AND c = 'c' || toString(id %% 11), "
+                  "b IS NULL AND c = 'none')) FROM merge('^t')");
+    cr_assert_eq(reported("fields_unstored"), (RECORDS + 6) / 7, "%s", result.out);
+}
+
 Test(routing, a_held_record_lands_if_its_table_appears_in_time)
 {
     given_records("{'id':1,'_source':'late'}\n");

@@ -96,13 +96,13 @@ Test(twins, mark_spaces)
 
 Test(twins, copy_away)
 {
-    enum { LONGEST = 9000, MARGIN = 64 };
-    static char from[LONGEST], got[LONGEST + 2 * MARGIN], want[sizeof got];
+    enum { MOST_BYTES = 9000, MARGIN = 64 };
+    static char from[MOST_BYTES], got[MOST_BYTES + 2 * MARGIN], want[sizeof got];
     for (size_t i = 0; i < sizeof from; i++)
         from[i] = (char)below(256);
     for (int i = 0; i < 500; i++) {
         const size_t at = below(MARGIN), skipped = below(MARGIN);
-        const rh_str bytes = {from + skipped, below(LONGEST - skipped)};
+        const rh_str bytes = {from + skipped, below(MOST_BYTES - skipped)};
         rh_kernel.copy_away(got + at, bytes);
         rh_kernels_scalar.copy_away(want + at, bytes);
         cr_assert(memcmp(got, want, sizeof got) == 0, "round %d", i);
@@ -205,4 +205,28 @@ Test(kernels, integers_agree_with_strtoull)
         sometimes_damage(text, len);
         expect_as_strtoull(text, len);
     }
+}
+
+Test(kernels, short_decimals_are_the_nearest_doubles)
+{
+    size_t read = 0;
+    for (int i = 0; i < ROUNDS; i++) {
+        char text[16] = {0};
+        const size_t len = below(10);
+        for (size_t at = 0; at < len; at++)
+            text[at] = (char)('0' + below(10));
+        if (len && below(4))
+            text[below(len)] = '.';
+        sometimes_damage(text, len);
+        char *end;
+        const double want = strtod(text, &end);
+        const bool plain = len && len <= 8 && rh_is_digit(*text) &&
+                           strspn(text, "0123456789.") == len && end == text + len;
+        double got = -1;
+        cr_assert_eq(rh_parse_short_decimal(beside_guard(text, len, RH_PADDING), &got), plain, "%s",
+                     text);
+        cr_assert(!plain || got == want, "%s", text);
+        read += plain;
+    }
+    cr_assert_gt(read, ROUNDS / 4);
 }

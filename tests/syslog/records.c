@@ -44,21 +44,24 @@ static void describe(rh_buf *out, const rh_record *record)
     rh_buf_add_text(out, record->odd_header ? "|odd" : "");
 }
 
-static void drain(rh_syslog_parser *parser, bool as_json, rh_buf *out)
+static void drain(rh_syslog_parser *parser, bool as_json, bool in_runs, rh_buf *out)
 {
-    rh_record record;
+    rh_record records[RH_RUN_RECORDS];
     rh_reject reject;
-    for (rh_parsed got; (got = rh_syslog_next(parser, &record, &reject)) != RH_PARSED_END;) {
+    for (rh_parsed got; (got = rh_syslog_next(parser, records, &reject)) != RH_PARSED_END;) {
         if (got == RH_PARSED_REJECT) {
-            rh_buf_printf(out, "%lu|%s\n", (unsigned long)record.line, reject.reason);
+            rh_buf_printf(out, "%lu|%s\n", (unsigned long)records->line, reject.reason);
             continue;
         }
-        check_nodes(&record);
-        if (as_json)
-            rh_json_write_node(out, record.root);
-        else
-            describe(out, &record);
-        rh_buf_add_byte(out, '\n');
+        const size_t count = 1 + (in_runs ? rh_syslog_more(parser, records + 1) : 0);
+        for (const rh_record *record = records; record < records + count; record++) {
+            check_nodes(record);
+            if (as_json)
+                rh_json_write_node(out, record->root);
+            else
+                describe(out, record);
+            rh_buf_add_byte(out, '\n');
+        }
     }
 }
 
@@ -79,7 +82,7 @@ const char *records_of(rh_str text, reading how)
         const rh_str held = padded((rh_str){text.ptr + start.offset, arrived - start.offset});
         const size_t len = rh_framing_cut(&settings, &cursor, held, arrived == text.len);
         rh_syslog_begin(parser, &start, zone, padded((rh_str){held.ptr, len}));
-        drain(parser, how.as_json, &out);
+        drain(parser, how.as_json, !in_stretches, &out);
     }
     rh_syslog_parser_free(parser);
     const char *result = rh_arena_copy(&kept, rh_buf_str(&out)).ptr;

@@ -10,7 +10,8 @@ typedef struct {
     int32_t year;
     const char *zone;
     bool as_json;  /* else line|timestamp|hostname|appname|procid|message, and |odd if it is */
-    unsigned seed; /* if not 0, the text arrives in stretches of random length */
+    unsigned seed; /* if not 0, the text arrives in stretches of random length; else its records in
+                      runs */
 } reading;
 
 /* A line for each record; a reject gives line|reason. */
