@@ -102,8 +102,10 @@ typedef struct {
     const rh_letter *letter; /* NULL unless replayed */
 } rh_record;
 
-/* The most records that pass from parser to columns together. */
-enum { RH_RUN_RECORDS = 64 };
+enum {
+    RH_RUN_RECORDS = 64,    /* the most that go into a block together */
+    RH_MOST_RECORDS = 1024, /* and that a parser holds at once */
+};
 
 /* Why a record cannot be stored. */
 typedef struct {

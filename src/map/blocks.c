@@ -213,15 +213,15 @@ size_t rh_block_room(const rh_mapper *mapper, const rh_open_block *open, const r
 }
 
 void rh_block_add_rows(rh_mapper *mapper, rh_open_block *open, const rh_record *records,
-                       size_t count, uint32_t first_number)
+                       const uint32_t *numbers, size_t count)
 {
-    uint32_t *const numbers = (uint32_t *)rh_buf_reserve(&open->records, count * sizeof *numbers);
+    uint32_t *const to = (uint32_t *)rh_buf_reserve(&open->records, count * sizeof *to);
     size_t bytes = open->unmeasured;
-    for (uint32_t i = 0; i < count; i++) {
-        numbers[i] = first_number + i;
+    for (size_t i = 0; i < count; i++) {
+        to[i] = numbers[i];
         bytes += guess_bytes(open, &records[i]);
     }
-    open->records.len += count * sizeof *numbers;
+    open->records.len += count * sizeof *to;
     open->unmeasured = bytes;
     open->block.rows += count;
     if (open->block.rows == mapper->settings->batch_rows ||

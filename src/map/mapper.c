@@ -86,7 +86,7 @@ static void free_lane(rh_lane *lane)
     free(lane->periods);
     free(lane->plain);
     free(lane->first_hits);
-    rh_run_table_free(lane->run);
+    rh_lane_forget_shapes(lane);
     free(lane);
 }
 
@@ -115,6 +115,7 @@ void rh_mapper_free(rh_mapper *mapper)
     for (size_t i = 0; i < mapper->matcher_count; i++)
         rh_matcher_free(mapper->matchers[i]);
     free(mapper->matchers);
+    rh_run_table_free(mapper->run);
     free(mapper->routes);
     rh_converter_free(mapper->converter);
     rh_matcher_free(mapper->route_matcher);
@@ -143,12 +144,8 @@ void rh_mapper_begin(rh_mapper *mapper, rh_batch_id batch, uint64_t job)
     for (size_t i = 0; i < mapper->matcher_count; i++)
         rh_matcher_forget(mapper->matchers[i]);
     for (size_t i = 0; i < mapper->lane_count; i++) {
-        rh_lane *lane = mapper->lanes[i];
-        if (!lane)
-            continue;
-        /* It points into what a matcher had learned. */
-        rh_run_table_free(lane->run);
-        lane->run = NULL;
+        if (mapper->lanes[i])
+            rh_lane_forget_shapes(mapper->lanes[i]);
     }
 }
 
@@ -163,13 +160,13 @@ static bool is_unstored(rh_mapper *mapper, const rh_loose_field *field)
            !memchr(rh_row_read_marks(mapper) + (node - mapper->row.record->root), 1, node->span);
 }
 
-void rh_count_unstored(rh_mapper *mapper, const rh_loose_field *field)
+void rh_count_unstored(rh_mapper *mapper, const rh_lane *lane, const rh_loose_field *field)
 {
     uint32_t memo = 0;
     mapper->counters.fields_unstored++;
     rh_findings_count(&mapper->findings, field->memo ? field->memo : &memo,
                       RH_FINDING_UNSTORED_FIELD, rh_node_key(field->node),
-                      mapper->row.route->destination);
+                      lane->plan->table->full_name);
 }
 
 static void count_loose_fields(rh_mapper *mapper)
@@ -178,7 +175,7 @@ static void count_loose_fields(rh_mapper *mapper)
     const rh_loose_field *fields = (const rh_loose_field *)loose->data;
     for (size_t i = 0; i < loose->len / sizeof *fields; i++) {
         if (is_unstored(mapper, &fields[i]))
-            rh_count_unstored(mapper, &fields[i]);
+            rh_count_unstored(mapper, mapper->row.lane, &fields[i]);
     }
 }
 
@@ -215,9 +212,8 @@ static void count_fallback(rh_mapper *mapper)
 }
 
 /* A misspelt field would otherwise leave its column empty without a word. */
-void rh_count_unmet_map(rh_mapper *mapper, uint32_t cell)
+void rh_count_unmet_map(rh_mapper *mapper, const rh_lane *lane, uint32_t cell)
 {
-    const rh_lane *lane = mapper->row.lane;
     rh_findings_count(&mapper->findings, &lane->values[cell].memo, RH_FINDING_UNMET_MAP,
                       rh_str_of(lane->plan->cells[cell].spec.name), lane->plan->table->full_name);
 }
@@ -239,7 +235,7 @@ static void count_row(rh_mapper *mapper)
     const rh_cell_list mapped = row->lane->plan->mapped;
     for (size_t i = 0; i < mapped.count; i++) {
         if (!meets_map(row, &row->lane->plan->cells[mapped.items[i]]))
-            rh_count_unmet_map(mapper, mapped.items[i]);
+            rh_count_unmet_map(mapper, row->lane, mapped.items[i]);
     }
     mapper->counters.values_caught += row->caught_count;
     mapper->counters.syslog_odd_header += row->record->odd_header;

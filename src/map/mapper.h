@@ -70,10 +70,16 @@ typedef enum {
 
 rh_mapped rh_mapper_add(rh_mapper *mapper, const rh_record *record, const char *file,
                         uint32_t number, rh_reject *reject, rh_err *err);
-/* A short cut for up to RH_RUN_RECORDS records of one file, numbered in turn. Makes rows of the
- * first few, perhaps none, just as rh_mapper_add would, and gives how many. */
+/* Two short cuts for records of one file, numbered in turn. Each makes rows of some, perhaps none,
+ * just as rh_mapper_add would, and gives how many. With a chosen table, this takes the first few.
+ */
 size_t rh_mapper_add_usual(rh_mapper *mapper, const rh_record *records, size_t count,
                            uint32_t first_number);
+/* Without one, this takes any of up to RH_MOST_RECORDS, and sets `taken` for each. */
+size_t rh_mapper_add_routed(rh_mapper *mapper, const rh_record *records, size_t count,
+                            uint32_t first_number, bool *taken);
+/* Whether the next call gains from more records than a run. */
+bool rh_mapper_wants_many(const rh_mapper *mapper);
 /* Hands every open block to the sink. */
 void rh_mapper_flush(rh_mapper *mapper);
 

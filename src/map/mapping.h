@@ -53,8 +53,14 @@ typedef struct rh_run_table rh_run_table;
 /* How boldly runs are tried. */
 typedef struct {
     size_t stride;        /* the most records in the next attempt */
-    size_t pause, paused; /* in records: its whole length, and what is left of it */
+    size_t pause, paused; /* in attempts: its whole length, and what is left of it */
 } rh_run_pace;
+
+/* The records that are being gathered for a lane, by their place among those in hand. */
+typedef struct {
+    bool listed, closed;
+    uint16_t first, last;
+} rh_lane_group;
 
 /* One thread's work on one plan. */
 typedef struct {
@@ -69,7 +75,9 @@ typedef struct {
     rh_period_memo *periods; /* one for each term of the partition key */
 
     const rh_hit **first_hits; /* one for each of the plan's `read` cells */
-    rh_run_table *run;         /* made when first needed */
+    rh_lane_group group;
+    rh_run_table *run;             /* the mapper's */
+    struct rh_shape_memos *shapes; /* made when first needed */
 
     rh_dict block_keys; /* of this piece's blocks */
     rh_open_block **blocks;
@@ -133,6 +141,7 @@ struct rh_mapper {
     size_t open_count;
     size_t piece_bytes; /* handed to the sink since the last flush */
 
+    rh_run_table *run; /* made when first needed */
     rh_run_pace pace;
     rh_row row;
     rh_arena scratch;     /* for this record */
@@ -157,6 +166,9 @@ RH_MUST_USE rh_status rh_mapper_lane(rh_mapper *mapper, const rh_table *table, b
 
 /* route.c. Starts mapper->row; RH_MAPPED_ROW means that it has a lane and a match. */
 rh_mapped rh_row_route(rh_mapper *mapper, const rh_record *record, rh_reject *reject, rh_err *err);
+/* Its first step. RH_MAPPED_ROW means that the row has a route, which may lead nowhere. */
+rh_mapped rh_row_find_route(rh_mapper *mapper, const rh_record *record, rh_reject *reject,
+                            rh_err *err);
 /* For a record that names none. */
 rh_str rh_default_org(const rh_settings *settings, const rh_record *record);
 rh_str rh_default_source(const rh_settings *settings, const rh_record *record);
@@ -220,15 +232,26 @@ size_t rh_block_room(const rh_mapper *mapper, const rh_open_block *open, const r
                      size_t count);
 /* Counts the rows that its columns have just taken, and hands the block over if it is full. */
 void rh_block_add_rows(rh_mapper *mapper, rh_open_block *open, const rh_record *records,
-                       size_t count, uint32_t first_number);
+                       const uint32_t *numbers, size_t count);
 void rh_blocks_free(rh_open_block *list);
 
 /* run.c */
+static inline bool rh_lane_takes_run(const rh_lane *lane)
+{
+    return lane->plan->takes_runs && lane->latest;
+}
+
+/* Makes rows of the records up to the first that is unusual, and gives how many. The lane's latest
+ * block must have room for them all. */
+size_t rh_lane_add_run(rh_mapper *mapper, rh_lane *lane, const rh_record *records,
+                       const uint32_t *numbers, size_t count);
+/* What it knows of shapes points into what its matcher has learned. */
+void rh_lane_forget_shapes(rh_lane *lane);
 void rh_run_table_free(rh_run_table *table);
 
 /* mapper.c: what is counted of a row that was stored, and all the stages. */
-void rh_count_unstored(rh_mapper *mapper, const rh_loose_field *field);
-void rh_count_unmet_map(rh_mapper *mapper, uint32_t cell);
+void rh_count_unstored(rh_mapper *mapper, const rh_lane *lane, const rh_loose_field *field);
+void rh_count_unmet_map(rh_mapper *mapper, const rh_lane *lane, uint32_t cell);
 bool rh_row_is_expired(const rh_mapper *mapper, rh_lane *lane);
 rh_mapped rh_mapper_map(rh_mapper *mapper, const rh_record *record, const char *file,
                         uint32_t number, bool keep, rh_reject *reject, rh_err *err);

@@ -34,13 +34,13 @@ typedef struct step {
 
     const char *key;
     struct step *first[2]; /* likewise, the keys that last began its object */
+    uint64_t initials;     /* a bit for each byte that may begin a key that matters in its object */
     struct step **slots; /* a hash table of the keys met in its object, with `stranger` for none */
     uint32_t slot_count, key_count;
     uint32_t hash;
     uint64_t seen;         /* the last run that met it */
     const progress *paths; /* that end here or go on */
     size_t path_count;
-    bool has_members;
     struct step *elements, *sibling; /* wanted elements of its array, as a list */
     uint32_t index;
     uint32_t memo;
@@ -67,6 +67,11 @@ static const rh_path_part *next_part(const rh_matcher *matcher, progress at)
     return at.done < path->count ? &path->parts[at.done] : NULL;
 }
 
+static inline uint64_t initial_of(rh_str key)
+{
+    return 1ULL << (uint8_t)*key.ptr % 64;
+}
+
 static void add_element_steps(rh_matcher *matcher, step *array);
 
 /* Makes the step that the paths in matcher->advanced have reached. */
@@ -81,6 +86,7 @@ static step *new_step(rh_matcher *matcher, uint16_t depth)
                    .slots = &matcher->no_slots,
                    .slot_count = 1,
                    .id = ++matcher->last_id,
+                   .initials = matcher->list_loose && depth == 0 ? UINT64_MAX : 0,
                    .depth = depth,
                    .loose = matcher->list_loose && depth == 1,
                    .paths = paths,
@@ -89,7 +95,8 @@ static step *new_step(rh_matcher *matcher, uint16_t depth)
         const rh_path_part *part = next_part(matcher, paths[i]);
         made->kind = part || i ? BRANCH : LEAF;
         made->path = paths[i].path;
-        made->has_members |= part && part->key.ptr;
+        if (part && part->key.ptr)
+            made->initials |= part->key.len ? initial_of(part->key) : UINT64_MAX;
         made->loose &= part || !matcher->wanted[paths[i].path].always_stored;
     }
     add_element_steps(matcher, made);
@@ -246,7 +253,7 @@ static void match_branch(rh_matcher *matcher, step *at, const rh_node *node)
         if (!next_part(matcher, at->paths[i]))
             end_path(matcher, &matcher->match.hits[at->paths[i].path], at, node);
     }
-    if (node->kind == RH_OBJECT && at->has_members)
+    if (node->kind == RH_OBJECT && at->initials)
         match_members(matcher, at, node);
     for (step *wanted = at->elements; wanted && node->kind == RH_ARRAY; wanted = wanted->sibling) {
         if (wanted->index >= node->len)
@@ -289,12 +296,14 @@ __attribute__((noinline)) static step **match_member(rh_matcher *matcher, step *
 }
 
 static RH_INLINE void match_each(rh_matcher *matcher, step *parent, const rh_node *object,
-                                 bool guessing)
+                                 uint64_t initials, bool guessing)
 {
     step **guesses = parent->first;
     const rh_node *const end = object + object->span;
     for (const rh_node *member = object + 1; member < end; member += member->span) {
         const rh_str key = rh_node_key(member);
+        if (initials != UINT64_MAX && !(initials & initial_of(key)))
+            continue;
         step *at = guessing ? guesses[0] : likeliest(parent, key);
         const bool found = RH_LIKELY(rh_begins_like(&at->like, key)) ||
                            (guessing && rh_begins_like(&(at = guesses[1])->like, key));
@@ -312,10 +321,12 @@ static RH_INLINE void match_each(rh_matcher *matcher, step *parent, const rh_nod
 
 static void match_members(rh_matcher *matcher, step *parent, const rh_node *object)
 {
-    if (object->len <= MOST_KEYS_TO_GUESS)
-        match_each(matcher, parent, object, true);
+    if (parent->initials != UINT64_MAX)
+        match_each(matcher, parent, object, parent->initials, true);
+    else if (object->len <= MOST_KEYS_TO_GUESS)
+        match_each(matcher, parent, object, UINT64_MAX, true);
     else
-        match_each(matcher, parent, object, false);
+        match_each(matcher, parent, object, UINT64_MAX, false);
 }
 
 const rh_match *rh_matcher_run(rh_matcher *matcher, const rh_node *root)

@@ -227,7 +227,8 @@ static rh_mapped route_by_fields(rh_mapper *mapper, rh_reject *reject, rh_err *e
     return outcome_of(take_route(mapper, hits, database, promoted, err));
 }
 
-rh_mapped rh_row_route(rh_mapper *mapper, const rh_record *record, rh_reject *reject, rh_err *err)
+rh_mapped rh_row_find_route(rh_mapper *mapper, const rh_record *record, rh_reject *reject,
+                            rh_err *err)
 {
     rh_row *row = &mapper->row;
     row->record = record;
@@ -237,9 +238,15 @@ rh_mapped rh_row_route(rh_mapper *mapper, const rh_record *record, rh_reject *re
     if (mapper->scratch.used)
         rh_arena_reset(&mapper->scratch);
     reject->destination = NULL;
-    const rh_mapped routed = mapper->router->chosen && !record->letter
-                                 ? outcome_of(take_chosen_route(mapper, false, err))
-                                 : route_by_fields(mapper, reject, err);
+    return mapper->router->chosen && !record->letter
+               ? outcome_of(take_chosen_route(mapper, false, err))
+               : route_by_fields(mapper, reject, err);
+}
+
+rh_mapped rh_row_route(rh_mapper *mapper, const rh_record *record, rh_reject *reject, rh_err *err)
+{
+    rh_row *row = &mapper->row;
+    const rh_mapped routed = rh_row_find_route(mapper, record, reject, err);
     if (routed != RH_MAPPED_ROW)
         return routed;
     reject->destination = row->route->destination;

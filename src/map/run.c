@@ -25,41 +25,56 @@ typedef struct {
 typedef const rh_node *field_column[RH_RUN_RECORDS + 1];
 typedef rh_time time_column[RH_RUN_RECORDS];
 
+struct rh_shape_memos {
+    shape_memo items[1 << SHAPE_MEMO_BITS];
+};
+
 struct rh_run_table {
     field_column *fields; /* one for each of the plan's `read` cells */
     time_column *times;   /* and for each of its timed cells */
-    rh_buf loose;         /* of rh_loose_field, for the rows in turn */
+    size_t field_room, time_room;
+    rh_buf loose; /* of rh_loose_field, for the rows in turn */
     uint32_t loose_ends[RH_RUN_RECORDS];
-    shape_memo shapes[1 << SHAPE_MEMO_BITS];
 };
 
-static rh_run_table *table_of(rh_lane *lane)
+static void prepare_table(rh_mapper *mapper, rh_lane *lane)
 {
-    if (!lane->run) {
-        lane->run = rh_alloc(1, sizeof *lane->run);
-        lane->run->fields = rh_alloc(lane->plan->read.count, sizeof *lane->run->fields);
-        lane->run->times = rh_alloc(lane->plan->timed.count, sizeof *lane->run->times);
+    if (!mapper->run)
+        mapper->run = rh_alloc(1, sizeof *mapper->run);
+    rh_run_table *table = lane->run = mapper->run;
+    if (table->field_room < lane->plan->read.count) {
+        table->field_room = lane->plan->read.count;
+        table->fields = rh_realloc(table->fields, table->field_room, sizeof *table->fields);
     }
-    return lane->run;
+    if (table->time_room < lane->plan->timed.count) {
+        table->time_room = lane->plan->timed.count;
+        table->times = rh_realloc(table->times, table->time_room, sizeof *table->times);
+    }
 }
 
 void rh_run_table_free(rh_run_table *table)
 {
     if (!table)
         return;
-    for (size_t i = 0; i < RH_COUNT_OF(table->shapes); i++) {
-        free(table->shapes[i].offsets);
-        rh_buf_free(&table->shapes[i].loose);
-    }
     free(table->fields);
     free(table->times);
     rh_buf_free(&table->loose);
     free(table);
 }
 
-static shape_memo *memo_for(rh_run_table *table, uint32_t shape)
+void rh_lane_forget_shapes(rh_lane *lane)
 {
-    return &table->shapes[shape * 0x9e3779b1 >> (32 - SHAPE_MEMO_BITS)];
+    for (size_t i = 0; lane->shapes && i < RH_COUNT_OF(lane->shapes->items); i++) {
+        free(lane->shapes->items[i].offsets);
+        rh_buf_free(&lane->shapes->items[i].loose);
+    }
+    free(lane->shapes);
+    lane->shapes = NULL;
+}
+
+static shape_memo *memo_for(const rh_lane *lane, uint32_t shape)
+{
+    return &lane->shapes->items[shape * 0x9e3779b1 >> (32 - SHAPE_MEMO_BITS)];
 }
 
 static void remember_shape(const rh_lane *lane, const rh_record *record, size_t row,
@@ -72,7 +87,7 @@ static void remember_shape(const rh_lane *lane, const rh_record *record, size_t 
         if (loose[i].wanted)
             return;
     }
-    shape_memo *memo = memo_for(lane->run, record->shape);
+    shape_memo *memo = memo_for(lane, record->shape);
     memo->shape = record->shape;
     memo->offsets = rh_realloc(memo->offsets, reads, sizeof *memo->offsets);
     for (size_t i = 0; i < reads; i++) {
@@ -123,14 +138,16 @@ static bool match_row(const rh_lane *lane, const rh_record *record, size_t row)
 }
 
 /* Each step gives how many of the first `count` records are still usual. */
-static size_t find_fields(const rh_lane *lane, const rh_record *records, size_t count)
+static size_t find_fields(rh_lane *lane, const rh_record *records, size_t count)
 {
     rh_run_table *table = lane->run;
     table->loose.len = 0;
+    if (records->shape && !lane->shapes)
+        lane->shapes = rh_alloc(1, sizeof *lane->shapes);
     for (size_t row = 0; row < count; row++) {
         const uint32_t shape = records[row].shape;
-        if (shape && memo_for(table, shape)->shape == shape)
-            recall_shape(lane, records[row].root, row, memo_for(table, shape));
+        if (shape && memo_for(lane, shape)->shape == shape)
+            recall_shape(lane, records[row].root, row, memo_for(lane, shape));
         else if (!match_row(lane, &records[row], row))
             return row;
         table->loose_ends[row] = (uint32_t)(table->loose.len / sizeof(rh_loose_field));
@@ -206,10 +223,10 @@ static size_t check_partition(const rh_lane *lane, size_t count)
 
 /* What a cell without a field got for the row before is its value for the whole piece. */
 static size_t store_steady(rh_mapper *mapper, const rh_value *value, rh_column *column,
-                           uint32_t first_number, size_t count)
+                           const uint32_t *numbers, size_t count)
 {
     for (uint32_t row = 0; row < count; row++) {
-        mapper->row.number = first_number + row;
+        mapper->row.number = numbers[row];
         if (rh_value_store(mapper, value, column) == RH_CELL_BAD)
             return row;
     }
@@ -217,7 +234,7 @@ static size_t store_steady(rh_mapper *mapper, const rh_value *value, rh_column *
 }
 
 static size_t store_columns(rh_mapper *mapper, const rh_lane *lane, const rh_record *records,
-                            uint32_t first_number, size_t count)
+                            const uint32_t *numbers, size_t count)
 {
     const rh_open_block *open = lane->latest;
     const size_t tried = count;
@@ -231,7 +248,7 @@ static size_t store_columns(rh_mapper *mapper, const rh_lane *lane, const rh_rec
             count = rh_column_add_each(column, records, (rh_values){fields_of(lane, cell), count},
                                        mapper->converter);
         else
-            count = store_steady(mapper, &lane->values[cell], column, first_number, count);
+            count = store_steady(mapper, &lane->values[cell], column, numbers, count);
     }
     for (size_t i = 0; count < tried && i < open->form->cells.count; i++)
         rh_column_keep_rows(open->block.columns[i], open->block.rows + count);
@@ -255,7 +272,7 @@ static void count_unstored(rh_mapper *mapper, const rh_lane *lane, size_t count)
         for (; i < lane->run->loose_ends[row]; i++) {
             if (!loose[i].wanted ||
                 (rh_settles_cell(loose[i].node) && !is_read(lane, row, loose[i].node)))
-                rh_count_unstored(mapper, &loose[i]);
+                rh_count_unstored(mapper, lane, &loose[i]);
         }
     }
 }
@@ -285,12 +302,26 @@ static void count_rows(rh_mapper *mapper, rh_lane *lane, const rh_record *record
         const rh_node *const *fields = fields_of(lane, plan->mapped.items[i]);
         for (size_t row = 0; row < count; row++) {
             if (!fields[row])
-                rh_count_unmet_map(mapper, plan->mapped.items[i]);
+                rh_count_unmet_map(mapper, lane, plan->mapped.items[i]);
         }
     }
     if (plan->ttl.time.column)
         count_expired(mapper, lane, count);
     count_unstored(mapper, lane, count);
+}
+
+size_t rh_lane_add_run(rh_mapper *mapper, rh_lane *lane, const rh_record *records,
+                       const uint32_t *numbers, size_t count)
+{
+    prepare_table(mapper, lane);
+    count = find_fields(lane, records, count);
+    count = settle_ruled_cells(lane, count);
+    count = read_times(mapper, lane, records, count);
+    count = check_partition(lane, count);
+    count = store_columns(mapper, lane, records, numbers, count);
+    count_rows(mapper, lane, records, count);
+    rh_block_add_rows(mapper, lane->latest, records, numbers, count);
+    return count;
 }
 
 /* The work on records past the first unusual one is wasted, so attempts shrink to what succeeds,
@@ -309,23 +340,18 @@ size_t rh_mapper_add_usual(rh_mapper *mapper, const rh_record *records, size_t c
                            uint32_t first_number)
 {
     rh_lane *lane = mapper->chosen_routes[0].lane;
-    if (!lane || !lane->plan->takes_runs || !lane->latest || lane != mapper->row.lane ||
-        records->letter)
+    if (!lane || !rh_lane_takes_run(lane) || records->letter)
         return 0;
     if (mapper->pace.paused) {
         mapper->pace.paused--;
         return 0;
     }
-    table_of(lane);
     const size_t tried =
         rh_block_room(mapper, lane->latest, records, RH_MIN(count, mapper->pace.stride));
-    count = find_fields(lane, records, tried);
-    count = settle_ruled_cells(lane, count);
-    count = read_times(mapper, lane, records, count);
-    count = check_partition(lane, count);
-    count = store_columns(mapper, lane, records, first_number, count);
-    count_rows(mapper, lane, records, count);
-    rh_block_add_rows(mapper, lane->latest, records, count, first_number);
+    uint32_t numbers[RH_RUN_RECORDS];
+    for (uint32_t i = 0; i < RH_RUN_RECORDS; i++)
+        numbers[i] = first_number + i;
+    count = rh_lane_add_run(mapper, lane, records, numbers, tried);
     pace(&mapper->pace, tried, count);
     return count;
 }

@@ -136,7 +136,7 @@ rh_mapped rh_row_store(rh_mapper *mapper, bool keep, rh_reject *reject)
         store_stand_in(mapper, value, columns[i]);
     }
     if (keep)
-        rh_block_add_rows(mapper, open, mapper->row.record, 1, mapper->row.number);
+        rh_block_add_rows(mapper, open, mapper->row.record, &mapper->row.number, 1);
     else
         take_back(columns, cells.count);
     return RH_MAPPED_ROW;

@@ -14,6 +14,8 @@
 enum { RUN_BYTES = 16 * 1024, RUN_ITEMS = 64 };
 /* Long lines get a longer run, since each column costs something to begin for it. */
 enum { RUN_LINES = 16, LONGEST_RUN = 96 * 1024 };
+/* For a caller that asks for more records than a run. */
+enum { WIDE_RUN = 384 * 1024 };
 
 struct rh_json_records {
     const rh_settings *settings;
@@ -25,6 +27,7 @@ struct rh_json_records {
     /* The next run's size. A line that goes through the splitter wastes the rest of its run, so
      * runs start small after one. */
     size_t run_bytes;
+    bool wide;
 
     /* What is not simply one object on a line goes through the splitter. */
     rh_json_splitter splitter;
@@ -63,7 +66,7 @@ void rh_json_records_begin(rh_json_records *records, const rh_cursor *start, rh_
     records->end = text.ptr + text.len;
     rh_lines_begin(&records->lines, text);
     records->run_bytes = RUN_BYTES;
-    records->splitting = records->in_otlp = false;
+    records->splitting = records->in_otlp = records->wide = false;
 }
 
 static rh_parsed refuse_too_long(const rh_json_records *records, const rh_record *record,
@@ -197,7 +200,9 @@ static const rh_node *parse_plain_line(rh_json_records *records, rh_str line)
         const size_t left = (size_t)(records->end - line.ptr);
         const size_t size = RH_MAX(records->run_bytes, line.len);
         const char *last = left > size ? memrchr(line.ptr, '\n', size) : records->end;
-        records->run_bytes = RH_MIN(size * 2, RH_MIN(RH_MAX(line.len * RUN_LINES, RUN_BYTES), LONGEST_RUN));
+        const size_t usual = RH_MIN(RH_MAX(line.len * RUN_LINES, RUN_BYTES), LONGEST_RUN);
+        records->run_bytes =
+            RH_MIN(size * (records->wide ? 8 : 2), records->wide ? WIDE_RUN : usual);
         records->run_end = last ? last : line.ptr + line.len;
         rh_json_begin_run(records->json, rh_between(line.ptr, records->run_end));
     }
@@ -249,12 +254,13 @@ rh_parsed rh_json_records_next(rh_json_records *records, rh_record *record, rh_r
     return parsed;
 }
 
-size_t rh_json_records_more(rh_json_records *records, rh_record *more)
+size_t rh_json_records_more(rh_json_records *records, rh_record *more, size_t most)
 {
     size_t count = 0;
+    records->wide = most > RH_RUN_RECORDS;
     if (records->splitting || records->in_otlp)
         return 0;
-    while (count < RH_RUN_RECORDS - 1 && records->at < records->run_end) {
+    while (count < most && records->at < records->run_end) {
         const char *next;
         const rh_str line = look_at_line(records, &next);
         const rh_node *root =

@@ -14,7 +14,7 @@ void rh_json_records_free(rh_json_records *records);
 /* As rh_parser_begin, rh_parser_next and rh_parser_more. */
 void rh_json_records_begin(rh_json_records *records, const rh_cursor *start, rh_str text);
 rh_parsed rh_json_records_next(rh_json_records *records, rh_record *record, rh_reject *reject);
-size_t rh_json_records_more(rh_json_records *records, rh_record *more);
+size_t rh_json_records_more(rh_json_records *records, rh_record *more, size_t most);
 
 /* Parses record->raw as one record, with nothing unwrapped. */
 rh_parsed rh_json_records_one(rh_json_records *records, rh_record *record, rh_reject *reject);

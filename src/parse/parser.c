@@ -49,10 +49,10 @@ rh_parsed rh_parser_next(rh_parser *parser, rh_record *record, rh_reject *reject
                              : rh_text_records_next(&parser->text, record, reject);
 }
 
-size_t rh_parser_more(rh_parser *parser, rh_record *records)
+size_t rh_parser_more(rh_parser *parser, rh_record *records, size_t most)
 {
     if (parser->replaying)
         return 0;
-    return parser->text.is_syslog ? rh_syslog_more(parser->text.syslog, records)
-                                  : rh_json_records_more(parser->text.json, records);
+    return parser->text.is_syslog ? rh_syslog_more(parser->text.syslog, records, most)
+                                  : rh_json_records_more(parser->text.json, records, most);
 }

@@ -12,7 +12,7 @@
 /* Structured data that needs more nodes than this stays in the message. */
 enum { PARAM_NODES = 16384, OTHER_NODES = 10 };
 /* Records are read together until they have this many nodes. */
-enum { RUN_NODES = 1024 };
+enum { RUN_NODES = RH_MOST_RECORDS * 12 };
 enum { UTF8_CHECK_BYTES = 4096 };
 
 struct rh_syslog_parser {
@@ -25,7 +25,7 @@ struct rh_syslog_parser {
     bool is_utf8;        /* all that was checked last */
     char *stamp_text;    /* where the next record's may go */
     rh_node *root;       /* likewise */
-    char stamp_texts[RH_RUN_RECORDS * RH_TIME_TEXT_MAX + RH_PADDING];
+    char stamp_texts[RH_MOST_RECORDS * RH_TIME_TEXT_MAX + RH_PADDING];
     rh_node nodes[RUN_NODES + OTHER_NODES + PARAM_NODES];
 };
 
@@ -270,12 +270,13 @@ rh_parsed rh_syslog_next(rh_syslog_parser *parser, rh_record *record, rh_reject 
     return read_record(parser, record, reject);
 }
 
-__attribute__((flatten)) size_t rh_syslog_more(rh_syslog_parser *parser, rh_record *records)
+__attribute__((flatten)) size_t rh_syslog_more(rh_syslog_parser *parser, rh_record *records,
+                                               size_t most)
 {
     size_t count = 0;
     rh_reject reject;
     /* A record that has text in one of the buffers is the last, as the next may overwrite it. */
-    for (; count < RH_RUN_RECORDS - 1 && parser->root < parser->nodes + RUN_NODES &&
+    for (; count < most && parser->root < parser->nodes + RUN_NODES &&
            !(parser->joined.len | parser->unescaped.len);
          count++) {
         const char *const at = parser->frames.at;

@@ -23,4 +23,4 @@ void rh_syslog_parser_free(rh_syslog_parser *parser);
 void rh_syslog_begin(rh_syslog_parser *parser, const rh_cursor *start, const rh_zone *zone,
                      rh_str text);
 rh_parsed rh_syslog_next(rh_syslog_parser *parser, rh_record *record, rh_reject *reject);
-size_t rh_syslog_more(rh_syslog_parser *parser, rh_record *records);
+size_t rh_syslog_more(rh_syslog_parser *parser, rh_record *records, size_t most);

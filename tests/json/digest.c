@@ -42,7 +42,8 @@ static void read_piece(const th_reading *reading, rh_parser *parser, rh_buf *dig
     rh_reject reject;
     for (rh_parsed parsed; (parsed = rh_parser_next(parser, records, &reject)) != RH_PARSED_END;) {
         const bool in_runs = parsed == RH_PARSED_RECORD && !reading->most_bytes;
-        const size_t count = 1 + (in_runs ? rh_parser_more(parser, records + 1) : 0);
+        const size_t count =
+            1 + (in_runs ? rh_parser_more(parser, records + 1, RH_RUN_RECORDS - 1) : 0);
         for (size_t i = 0; i < count; i++)
             write_answer(reading->settings, parsed, &records[i], &reject, digest, rejects);
     }

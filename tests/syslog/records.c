@@ -53,7 +53,8 @@ static void drain(rh_syslog_parser *parser, bool as_json, bool in_runs, rh_buf *
             rh_buf_printf(out, "%lu|%s\n", (unsigned long)records->line, reject.reason);
             continue;
         }
-        const size_t count = 1 + (in_runs ? rh_syslog_more(parser, records + 1) : 0);
+        const size_t count =
+            1 + (in_runs ? rh_syslog_more(parser, records + 1, RH_RUN_RECORDS - 1) : 0);
         for (const rh_record *record = records; record < records + count; record++) {
             check_nodes(record);
             if (as_json)

@@ -22,7 +22,7 @@ struct rh_builder {
     rh_buf plain;
     rh_dict partitions; /* of this piece */
     rh_set_writer records;
-    rh_record parsed[RH_RUN_RECORDS];
+    rh_record parsed[RH_MOST_RECORDS];
 
     rh_piece *piece;
     bool apart;
@@ -267,18 +267,24 @@ static rh_status map_record(rh_builder *builder, rh_stretch *stretch, const rh_r
 /* The record that was just parsed, and those that can be had with it. */
 static rh_status map_run(rh_builder *builder, rh_stretch *stretch, uint32_t *ordinal)
 {
+    rh_mapper *const mapper = builder->mapper;
     const rh_record *const records = builder->parsed;
-    const size_t count = 1 + rh_parser_more(builder->parser, builder->parsed + 1);
-    for (size_t at = 0; at < count;) {
-        const size_t rows = rh_mapper_add_usual(builder->mapper, records + at, count - at,
-                                                stretch->segment.first + *ordinal);
-        const uint32_t taken = rows ? (uint32_t)rows : 1;
+    const size_t most = rh_mapper_wants_many(mapper) ? RH_MOST_RECORDS : RH_RUN_RECORDS;
+    const uint32_t count =
+        1 + (uint32_t)rh_parser_more(builder->parser, builder->parsed + 1, most - 1);
+    const uint32_t first = *ordinal, first_number = stretch->segment.first + first;
+    *ordinal += count;
+    builder->seen += stretch->counted ? 0 : count;
+    bool taken[RH_MOST_RECORDS];
+    stretch->rows += rh_mapper_add_routed(mapper, records, count, first_number, taken);
+    for (uint32_t at = 0; at < count;) {
+        const size_t rows =
+            taken[at] ? 0
+                      : rh_mapper_add_usual(mapper, records + at, count - at, first_number + at);
         stretch->rows += rows;
-        builder->seen += stretch->counted ? 0 : taken;
-        if (!rows)
-            RH_TRY(map_record(builder, stretch, &records[at], *ordinal));
-        at += taken;
-        *ordinal += taken;
+        if (!rows && !taken[at])
+            RH_TRY(map_record(builder, stretch, &records[at], first + at));
+        at += rows ? (uint32_t)rows : 1;
     }
     return RH_OK;
 }
