@@ -4,15 +4,15 @@ rh_str rh_slices_next(rh_slice_reader *reader)
 {
     while (reader->at < reader->count && reader->taken == reader->slices[reader->at].len) {
         reader->at++;
-        reader->taken = reader->progress.done = 0;
+        reader->taken = reader->progress = 0;
     }
     if (reader->at == reader->count)
         return RH_STR("");
     rh_str next = reader->slices[reader->at];
     if (!next.ptr) {
         reader->made.len = 0;
-        reader->maker.make(reader->maker.context, reader->at, &reader->progress, &reader->made);
-        next = rh_buf_str(&reader->made);
+        next =
+            reader->maker.make(reader->maker.context, reader->at, &reader->progress, &reader->made);
     }
     reader->taken += next.len;
     return next;
@@ -20,6 +20,5 @@ rh_str rh_slices_next(rh_slice_reader *reader)
 
 void rh_slices_close(rh_slice_reader *reader)
 {
-    rh_buf_free(&reader->progress.scratch);
     rh_buf_free(&reader->made);
 }

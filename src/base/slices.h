@@ -4,15 +4,9 @@
 
 #include "base/buf.h"
 
-/* The maker's own. */
 typedef struct {
-    size_t done; /* 0 at the start of a slice */
-    rh_buf scratch;
-} rh_slice_progress;
-
-typedef struct {
-    /* Appends more of that slice. */
-    void (*make)(const void *context, size_t slice, rh_slice_progress *progress, rh_buf *out);
+    /* Gives more of that slice, which it may append to `out`. *progress is 0 at its start. */
+    rh_str (*make)(const void *context, size_t slice, size_t *progress, rh_buf *out);
     const void *context;
 } rh_slice_maker;
 
@@ -22,8 +16,7 @@ typedef struct {
     size_t count;
     rh_slice_maker maker;
 
-    size_t at, taken;
-    rh_slice_progress progress;
+    size_t at, taken, progress;
     rh_buf made;
 } rh_slice_reader;
 

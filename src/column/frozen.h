@@ -23,7 +23,10 @@ typedef struct {
 } rh_sort_key;
 
 bool rh_type_can_sort(const rh_type *type);
-/* Where each row, counted through the blocks, belongs; to be freed. NULL if they are to stay as
- * they are. Equal keys keep their order. Only speed depends on this being the server's order, so a
- * slow key is not sorted by. */
-uint32_t *rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key);
+enum { RH_ORDER_SCRATCH_PER_ROW = 20 };
+
+/* Sets the position at which each row, counted through the blocks, belongs; false if they are to
+ * stay as they are. Equal keys keep their order. Only speed depends on this being the server's
+ * order, so a slow key is not sorted by. */
+bool rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key, uint64_t *scratch,
+                     uint32_t *positions);

@@ -168,25 +168,17 @@ static bool sort_by_key(sorting *s, rh_sort_key key)
     return s->moved;
 }
 
-uint32_t *rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key)
+bool rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key, uint64_t *scratch,
+                     uint32_t *positions)
 {
-    if (!key.count)
-        return NULL;
     sorting s = {.blocks = blocks, .block_count = count};
     for (size_t block = 0; block < count; block++)
         s.rows += blocks[block].rows;
-    rh_keyed_rows *const both[] = {&s.sorted, &s.spare};
-    for (size_t i = 0; i < RH_COUNT_OF(both); i++) {
-        both[i]->keys = rh_realloc(NULL, s.rows, sizeof *both[i]->keys);
-        both[i]->numbers = rh_realloc(NULL, s.rows, sizeof *both[i]->numbers);
-    }
-    uint32_t *const positions = sort_by_key(&s, key) ? s.spare.numbers : NULL;
-    for (uint32_t i = 0; positions && i < s.rows; i++)
+    s.sorted = (rh_keyed_rows){scratch, (uint32_t *)(scratch + 2 * s.rows)};
+    s.spare = (rh_keyed_rows){scratch + s.rows, positions};
+    if (!sort_by_key(&s, key))
+        return false;
+    for (uint32_t i = 0, rows = (uint32_t)s.rows; i < rows; i++)
         positions[s.sorted.numbers[i]] = i;
-    if (!positions)
-        free(s.spare.numbers);
-    free(s.sorted.numbers);
-    free(s.sorted.keys);
-    free(s.spare.keys);
-    return positions;
+    return true;
 }

@@ -88,6 +88,7 @@ static void send_shipment(rh_pipeline *p, rh_shipment *shipment)
     }
     rh_deliver(p->run, shipment);
     rh_slabs_release(&p->run->slabs, &shipment->slabs);
+    rh_arena_free(&shipment->arena);
 }
 
 /* With the lock held. */

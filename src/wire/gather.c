@@ -20,11 +20,10 @@ static RH_INLINE void deal_values(const rh_gather *gather, size_t width, char *t
     }
 }
 
-static void gather_fixed(const rh_gather *gather, rh_buf *out)
+static rh_str gather_fixed(const rh_gather *gather)
 {
     const size_t width = gather->stores[0]->type->width;
-    char *to = rh_buf_reserve(out, gather->rows * width);
-    out->len += gather->rows * width;
+    char *const to = gather->scratch;
     /* A width that the compiler knows makes each copy one instruction. */
     if (width == 1)
         deal_values(gather, 1, to);
@@ -38,12 +37,11 @@ static void gather_fixed(const rh_gather *gather, rh_buf *out)
         deal_values(gather, 16, to);
     else
         deal_values(gather, width, to);
+    return (rh_str){to, gather->rows * width};
 }
 
-static void deal_texts(const rh_gather *gather, rh_buf *scratch)
+static void deal_texts(const rh_gather *gather, rh_str *texts)
 {
-    scratch->len = 0;
-    rh_str *texts = (rh_str *)rh_buf_reserve(scratch, (gather->rows + LOOK_AHEAD) * sizeof *texts);
     const uint32_t *position = gather->positions;
     for (size_t i = 0; i < gather->store_count; i++) {
         const rh_store *store = gather->stores[i];
@@ -85,16 +83,23 @@ static void copy_texts(const rh_str *texts, size_t count, rh_buf *out)
     }
 }
 
-void rh_gather_some(const rh_gather *gather, rh_slice_progress *progress, rh_buf *out)
+size_t rh_gather_scratch_bytes(const rh_gather *gather)
+{
+    const size_t width = gather->stores[0]->type->width;
+    return width ? gather->rows * width : (gather->rows + LOOK_AHEAD) * sizeof(rh_str);
+}
+
+rh_str rh_gather_some(const rh_gather *gather, size_t *row, rh_buf *out)
 {
     if (gather->stores[0]->layout == RH_LAYOUT_FIXED) {
-        gather_fixed(gather, out);
-        progress->done = gather->rows;
-        return;
+        *row = gather->rows;
+        return gather_fixed(gather);
     }
-    if (!progress->done)
-        deal_texts(gather, &progress->scratch);
-    const size_t count = RH_MIN(gather->rows - progress->done, STRIDE);
-    copy_texts((const rh_str *)progress->scratch.data + progress->done, count, out);
-    progress->done += count;
+    rh_str *const texts = (rh_str *)gather->scratch;
+    if (!*row)
+        deal_texts(gather, texts);
+    const size_t count = RH_MIN(gather->rows - *row, STRIDE), start = out->len;
+    copy_texts(texts + *row, count, out);
+    *row += count;
+    return (rh_str){out->data + start, out->len - start};
 }

@@ -2,7 +2,6 @@
  * are read in turn and each value is dealt to its position, as they have long left the cache. */
 #pragma once
 
-#include "base/slices.h"
 #include "column/frozen.h"
 
 typedef struct {
@@ -10,7 +9,11 @@ typedef struct {
     size_t store_count;
     const uint32_t *positions; /* of each row, counted through the stores */
     size_t rows;
+    char *scratch; /* of rh_gather_scratch_bytes, aligned and padded; gathers may take turns with it
+                    */
 } rh_gather;
 
-/* Appends more of the values; `progress->done` counts their rows. */
-void rh_gather_some(const rh_gather *gather, rh_slice_progress *progress, rh_buf *out);
+size_t rh_gather_scratch_bytes(const rh_gather *gather);
+/* The values of some rows from *row on, which it moves past them. They lie in the scratch, or are
+ * appended to `out`. */
+rh_str rh_gather_some(const rh_gather *gather, size_t *row, rh_buf *out);

@@ -9,6 +9,7 @@ enum {
     DRAIN_BYTES = 256 << 10,
     /* A shorter run is cheaper to copy than to keep track of. */
     LEAST_LENT_BYTES = 2048,
+    OFFSETS_PER_DRAIN = 4096,
 };
 
 void rh_native_drain(const rh_native_rows *s)
@@ -57,27 +58,52 @@ static void write_in_turn(const rh_native_rows *s)
     }
 }
 
+static bool fits_scratch(const rh_native_rows *s, size_t size)
+{
+    return s->order && size <= s->order->scratch_bytes;
+}
+
+static void *take_scratch(const rh_native_rows *s, size_t size)
+{
+    return fits_scratch(s, size) ? s->order->scratch : rh_realloc(NULL, size + RH_PADDING, 1);
+}
+
+static void release_scratch(const rh_native_rows *s, void *scratch, size_t size)
+{
+    if (!fits_scratch(s, size))
+        free(scratch);
+}
+
+static void lend_gather(const rh_native_rows *s, rh_gather gather, size_t size)
+{
+    const size_t list_bytes = s->store_count * sizeof *s->stores;
+    rh_gather *kept = s->drain->room(s->drain->context, sizeof *kept + list_bytes);
+    *kept = gather;
+    kept->stores = memcpy(kept + 1, s->stores, list_bytes);
+    s->drain->take(s->drain->context, s->out);
+    s->drain->borrow(s->drain->context, (rh_str){NULL, size}, kept);
+}
+
 static void write_in_order(const rh_native_rows *s)
 {
-    rh_gather gather = {s->stores, s->store_count, s->positions, s->rows};
+    rh_gather gather = {s->stores, s->store_count, s->positions, s->rows, s->order->scratch};
     size_t size = 0;
     for (size_t i = 0; i < s->store_count; i++)
         size += s->stores[i]->data.len;
+    const size_t needed = rh_gather_scratch_bytes(&gather);
     /* The positions of nested values do not last. */
-    if (can_lend(s, size) && s->positions == s->merged->positions) {
-        const size_t list_bytes = s->store_count * sizeof *s->stores;
-        gather.stores =
-            memcpy(rh_arena_alloc(&s->merged->arena, list_bytes), s->stores, list_bytes);
-        rh_gather *kept = rh_arena_alloc(&s->merged->arena, sizeof *kept);
-        *kept = gather;
-        s->drain->take(s->drain->context, s->out);
-        s->drain->borrow(s->drain->context, (rh_str){NULL, size}, kept);
+    if (fits_scratch(s, needed) && can_lend(s, size) && s->positions == s->order->positions) {
+        lend_gather(s, gather, size);
         return;
     }
-    rh_slice_progress progress = {0};
-    for (; progress.done < s->rows; rh_native_drain(s))
-        rh_gather_some(&gather, &progress, s->out);
-    rh_buf_free(&progress.scratch);
+    gather.scratch = take_scratch(s, needed);
+    for (size_t row = 0; row < s->rows; rh_native_drain(s)) {
+        const size_t before = s->out->len;
+        const rh_str values = rh_gather_some(&gather, &row, s->out);
+        if (s->out->len == before)
+            rh_buf_add_str(s->out, values);
+    }
+    release_scratch(s, gather.scratch, needed);
 }
 
 static void write_keys(const rh_dict *keys, uint32_t width, bool nullable, rh_buf *out)
@@ -184,23 +210,25 @@ static uint32_t *write_offsets(const rh_native_rows *s)
 {
     const size_t rows = s->rows;
     const uint32_t *const positions = s->positions;
-    uint32_t *const starts = rh_realloc(NULL, rows + 1, sizeof *starts);
+    uint32_t *const starts = take_scratch(s, (rows + 1) * sizeof *starts);
     for (size_t i = 0, first = 0; i < s->store_count; first += s->stores[i++]->rows) {
         const uint32_t *const ends = (const uint32_t *)s->stores[i]->ends.data;
         for (uint32_t row = 0, own = s->stores[i]->rows, start = 0; row < own; start = ends[row++])
             starts[rh_position(positions, first + row) + 1] = ends[row] - start;
     }
-    char *const to = rh_buf_reserve(s->out, rows * sizeof(uint64_t));
-    s->out->len += rows * sizeof(uint64_t);
     uint64_t end = starts[0] = 0;
-    for (size_t row = 0; row < rows; row++) {
-        end += starts[row + 1];
-        starts[row + 1] = (uint32_t)end;
-        memcpy(to + row * sizeof end, &end, sizeof end);
+    for (size_t row = 0; row < rows; rh_native_drain(s)) {
+        const size_t count = RH_MIN(rows - row, OFFSETS_PER_DRAIN);
+        char *to = rh_buf_reserve(s->out, count * sizeof end);
+        s->out->len += count * sizeof end;
+        for (const size_t last = row + count; row < last; to += sizeof end) {
+            end += starts[++row];
+            starts[row] = (uint32_t)end;
+            memcpy(to, &end, sizeof end);
+        }
     }
-    rh_native_drain(s);
     uint32_t *elements = positions ? position_elements(s, starts) : NULL;
-    free(starts);
+    release_scratch(s, starts, (rows + 1) * sizeof *starts);
     return elements;
 }
 
@@ -316,16 +344,32 @@ void rh_native_write_block(const rh_block *block, rh_buf *out)
     write_block((rh_native_rows){.store_count = 1, .out = out}, block);
 }
 
-rh_merged rh_wire_write_merged(const rh_block *blocks, size_t count, rh_sort_key key,
-                               rh_drain drain)
+static rh_native_order order_rows(const rh_block *blocks, size_t count, rh_sort_key key,
+                                  const rh_drain *drain)
+{
+    if (!key.count)
+        return (rh_native_order){0};
+    size_t rows = 0;
+    for (size_t i = 0; i < count; i++)
+        rows += blocks[i].rows;
+    rh_native_order order = {.scratch_bytes = rows * RH_ORDER_SCRATCH_PER_ROW};
+    order.scratch =
+        drain->room(drain->context, order.scratch_bytes + rows * sizeof *order.positions);
+    uint32_t *const positions = (uint32_t *)(order.scratch + order.scratch_bytes);
+    if (rh_blocks_order(blocks, count, key, (uint64_t *)order.scratch, positions))
+        order.positions = positions;
+    return order;
+}
+
+void rh_wire_write_merged(const rh_block *blocks, size_t count, rh_sort_key key, rh_drain drain)
 {
     rh_buf out = {0};
-    rh_merged merged = {.positions = rh_blocks_order(blocks, count, key)};
+    const rh_native_order order = order_rows(blocks, count, key, &drain);
     write_block((rh_native_rows){.store_count = count,
-                                 .positions = merged.positions,
+                                 .positions = order.positions,
                                  .out = &out,
                                  .drain = &drain,
-                                 .merged = &merged},
+                                 .order = &order},
                 blocks);
     drain.take(drain.context, &out);
     /* A frozen block goes with its arena, which does not hold what writing it has cached. */
@@ -333,11 +377,4 @@ rh_merged rh_wire_write_merged(const rh_block *blocks, size_t count, rh_sort_key
         for (size_t column = 0; column < blocks[i].column_count; column++)
             rh_picks_forget_all(&blocks[i].columns[column]->store);
     rh_buf_free(&out);
-    return merged;
-}
-
-void rh_merged_free(rh_merged *merged)
-{
-    free(merged->positions);
-    rh_arena_free(&merged->arena);
 }

@@ -5,6 +5,13 @@
 
 typedef enum { RH_NATIVE_PREFIX, RH_NATIVE_VALUES } rh_native_pass;
 
+/* What lasts of a merged block's sort, for the columns that are gathered later. */
+typedef struct {
+    uint32_t *positions; /* or NULL */
+    char *scratch;
+    size_t scratch_bytes;
+} rh_native_order;
+
 /* All the rows of some stores of one type, to be written as one. */
 typedef struct {
     rh_store **stores;
@@ -14,8 +21,8 @@ typedef struct {
     size_t rows;
     rh_native_pass pass;
     rh_buf *out;
-    const rh_drain *drain; /* or NULL */
-    rh_merged *merged;     /* with a drain */
+    const rh_drain *drain;        /* or NULL */
+    const rh_native_order *order; /* with a drain */
 } rh_native_rows;
 
 void rh_native_write(const rh_native_rows *rows);

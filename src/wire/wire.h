@@ -20,16 +20,10 @@ typedef struct {
     /* For bytes that lie in the blocks themselves: in one run, or else as `gather` picks them.
      * If NULL, those are copied too. */
     void (*borrow)(void *context, rh_str bytes, const rh_gather *gather);
+    /* Aligned and padded memory that lasts as long as what was borrowed. */
+    void *(*room)(void *context, size_t size);
     void *context;
 } rh_drain;
 
-/* What the gathers of a merged block need, beside the frozen blocks. */
-typedef struct {
-    uint32_t *positions;
-    rh_arena arena;
-} rh_merged;
-
 /* Frozen blocks as one Native block, in the order of the key. */
-rh_merged rh_wire_write_merged(const rh_block *blocks, size_t count, rh_sort_key key,
-                               rh_drain drain);
-void rh_merged_free(rh_merged *merged);
+void rh_wire_write_merged(const rh_block *blocks, size_t count, rh_sort_key key, rh_drain drain);

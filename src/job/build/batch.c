@@ -45,7 +45,7 @@ void rh_batch_free(rh_run *run, rh_batch *batch)
         free_piece(piece, !batch->derived);
     for (size_t i = 0; i < batch->shipment_count; i++) {
         rh_slabs_release(&run->slabs, &batch->shipments[i].slabs);
-        rh_merged_free(&batch->shipments[i].merged);
+        rh_arena_free(&batch->shipments[i].arena);
         free(batch->shipments[i].gathered);
         free(batch->shipments[i].frozen);
         free(batch->shipments[i].body.slices);

@@ -88,7 +88,7 @@ typedef struct rh_shipment {
     rh_body body;
     /* Of a merged body. */
     rh_slabs slabs;
-    rh_merged merged;
+    rh_arena arena; /* for what is too large for a slab */
     rh_gathered_slice *gathered;
     size_t gathered_count;
     struct rh_shipment *next;

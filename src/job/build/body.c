@@ -54,13 +54,20 @@ static void borrow_frozen(void *context, rh_str bytes, const rh_gather *gather)
     shipment->batch->lent = true;
 }
 
-static void gather_slice(const void *context, size_t slice, rh_slice_progress *progress,
-                         rh_buf *out)
+/* Slabs are used again, and so spare the faults of fresh pages. */
+static void *make_room(void *context, size_t size)
+{
+    const merging *m = context;
+    void *room = rh_slabs_take(&m->writer.run->slabs, &m->shipment->slabs, size);
+    return room ? room : rh_arena_alloc(&m->shipment->arena, size);
+}
+
+static rh_str gather_slice(const void *context, size_t slice, size_t *row, rh_buf *out)
 {
     const rh_gathered_slice *gathered = ((const rh_shipment *)context)->gathered;
     while (gathered->slice != slice)
         gathered++;
-    rh_gather_some(gathered->gather, progress, out);
+    return rh_gather_some(gathered->gather, row, out);
 }
 
 rh_slice_maker rh_shipment_slice_maker(const rh_shipment *shipment)
@@ -75,10 +82,10 @@ bool rh_shipment_merge(rh_run *run, rh_shipment *shipment)
     merging m = {rh_body_writer_open(run), shipment};
     /* In the search for refused rows, a row's number must lead back to its record. */
     const bool searching = shipment->batch->row.apart_count;
-    shipment->merged =
-        rh_wire_write_merged(shipment->frozen, shipment->frozen_count,
-                             searching ? (rh_sort_key){0} : shipment->form->sort_key,
-                             (rh_drain){take_merged, run->compress ? NULL : borrow_frozen, &m});
+    rh_wire_write_merged(
+        shipment->frozen, shipment->frozen_count,
+        searching ? (rh_sort_key){0} : shipment->form->sort_key,
+        (rh_drain){take_merged, run->compress ? NULL : borrow_frozen, make_room, &m});
     rh_body_writer_close(&m.writer);
     free(shipment->frozen);
     shipment->frozen = NULL;

@@ -44,6 +44,7 @@ static rh_slab *take_slab(rh_slab_pool *pool)
 static char *take(rh_slab_pool *pool, rh_slabs *slabs, size_t least, size_t *size)
 {
     pthread_mutex_lock(&pool->lock);
+    slabs->used += -slabs->used % sizeof(uint64_t);
     if (!slabs->newest || slabs->used + least > SLAB_BYTES) {
         rh_slab *slab = take_slab(pool);
         slab->next = slabs->newest;
@@ -58,8 +59,7 @@ static char *take(rh_slab_pool *pool, rh_slabs *slabs, size_t least, size_t *siz
 
 char *rh_slabs_take(rh_slab_pool *pool, rh_slabs *slabs, size_t size)
 {
-    size += -size % sizeof(uint64_t);
-    return size <= SLAB_BYTES / 4 ? take(pool, slabs, size, &size) : NULL;
+    return size <= SLAB_BYTES / 2 ? take(pool, slabs, size, &size) : NULL;
 }
 
 rh_str rh_slabs_store(rh_slab_pool *pool, rh_slabs *slabs, rh_str *bytes)
