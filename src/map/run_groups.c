@@ -2,7 +2,7 @@
  * columns out of the cache; so many are routed first, and then each table gets its own as a run. */
 #include "map/mapping.h"
 
-enum { NO_RECORD = UINT16_MAX, LONGEST_PAUSE = 64 };
+enum { NO_RECORD = UINT16_MAX, LONGEST_PAUSE = 512 };
 
 /* The records of a lane are a list through `next`, from lane->group.first. */
 typedef struct {

@@ -31,6 +31,9 @@ static void add_json(rh_buf *out, unsigned number)
 {
     rh_buf_printf(out, "{\"timestamp\":\"2024-05-%02u", 1 + number / 500 + !below(150));
     add_one_of(out, 300, "T07:08:09.#Z'|'|T25:00:00Z'|'}");
+    add_one_of(out, 60,
+               below(3) ? ",'appname':'a'||,'appname':'t'|,'appname':'t'|,'appname':'app#'"
+                        : ",'appname':'b'|,'_org_id':1,'_org_id':2");
     add_one_of(out, 4, ",'procid':#||,'procid':null|,'procid':''|,'procid':'#'");
     add_one_of(
         out, 100,
@@ -56,7 +59,7 @@ static void add_syslog(rh_buf *out, unsigned number)
     rh_buf_printf(out, "2024-05-%02u", 1 + number / 500 + !below(150));
     add_one_of(out, 3, "T07:08:09.#Z|T07:08:09Z|T07:08:09.123456+02:00|T07:08:09.5-01:00");
     add_one_of(out, 5, " h#| -| a-host-of-many-letters-#");
-    add_one_of(out, 5, " app#| -");
+    add_one_of(out, 60, below(3) ? " a| -| t| t| app#" : " b| t");
     add_one_of(out, 3, " #| -");
     add_one_of(out, 2, " -| id#");
     add_one_of(out, 3, " -| [a b='#']| [a b='\\]'][c]| [a| [z y='#' x='1']");
@@ -68,9 +71,11 @@ static void add_syslog(rh_buf *out, unsigned number)
 static void write_block(void *context, const rh_filled_block *filled)
 {
     rh_buf *out = context;
-    rh_buf_printf(out, "block with defaults %lx\n", (unsigned long)filled->defaulted);
     for (size_t row = 0; row < filled->block->rows; row++) {
-        rh_buf_printf(out, "%u", filled->records[row]);
+        cr_assert(!row || filled->records[row] > filled->records[row - 1]);
+        rh_buf_printf(out, "%u in %s from %u, defaults %lx", filled->records[row],
+                      filled->form->table->name, filled->records[0],
+                      (unsigned long)filled->defaulted);
         for (size_t i = 0; i < filled->block->column_count; i++) {
             rh_buf_add_byte(out, '|');
             rh_column_show(filled->block->columns[i], row, out);
@@ -89,14 +94,31 @@ static void write_finding(void *context, rh_finding_kind kind, rh_str subject, c
 static void write_counts(rh_mapper *mapper, rh_buf *out)
 {
     rh_counters counters = {0};
-    rh_buf findings = {0};
-    rh_mapper_collect(mapper, &counters, write_finding, &findings);
-    rh_buf_add_text(out, th_shell("sort %s", th_write("findings", rh_buf_text(&findings))).out);
-    rh_buf_free(&findings);
+    rh_mapper_collect(mapper, &counters, write_finding, out);
 #define WRITE_COUNTER(name, meaning)                                                               \
     rh_buf_printf(out, #name " %lu\n", (unsigned long)counters.name);
     RH_COUNTERS(WRITE_COUNTER)
 #undef WRITE_COUNTER
+}
+
+/* Gives how many of them became rows in runs. */
+static size_t map_records(rh_mapper *mapper, const rh_record *records, uint32_t count,
+                          uint32_t first, bool in_runs, rh_buf *out)
+{
+    bool taken[RH_MOST_RECORDS] = {0};
+    size_t run_rows = in_runs ? rh_mapper_add_routed(mapper, records, count, first, taken) : 0;
+    for (uint32_t at = 0; at < count;) {
+        const size_t rows =
+            in_runs ? rh_mapper_add_usual(mapper, records + at, count - at, first + at) : 0;
+        rh_reject reject;
+        rh_err err;
+        if (!rows && !taken[at] &&
+            rh_mapper_add(mapper, records + at, "in", first + at, &reject, &err) != RH_MAPPED_ROW)
+            rh_buf_printf(out, "%u %s: %s\n", first + at, reject.reason, reject.error);
+        run_rows += rows;
+        at += rows ? (uint32_t)rows : 1;
+    }
+    return run_rows;
 }
 
 /* Writes down all that comes of the text, and gives how many rows were made in runs. */
@@ -109,23 +131,18 @@ static size_t map_text(const rh_settings *settings, rh_router *router, rh_str te
         .line = 1, .layout = *text.ptr == '{' ? RH_LAYOUT_JSON_LINES : RH_LAYOUT_SYSLOG_LINES};
     rh_parser_begin(parser, &start, text);
     rh_mapper_begin(mapper, (rh_batch_id){1800000000000, 1}, 1);
-    rh_record records[RH_RUN_RECORDS];
+    static rh_record records[RH_MOST_RECORDS];
     rh_reject reject;
-    rh_err err;
     size_t run_rows = 0;
     uint32_t number = 0;
     for (rh_parsed parsed; (parsed = rh_parser_next(parser, records, &reject)) != RH_PARSED_END;) {
-        const size_t count = parsed != RH_PARSED_RECORD
-                                 ? 0
-                                 : 1 + (in_runs ? rh_parser_more(parser, records + 1) : 0);
-        for (size_t at = 0, rows; at < count;
-             at += RH_MAX(rows, 1), number += RH_MAX((uint32_t)rows, 1)) {
-            rows = in_runs ? rh_mapper_add_usual(mapper, records + at, count - at, number) : 0;
-            run_rows += rows;
-            if (!rows &&
-                rh_mapper_add(mapper, records + at, "in", number, &reject, &err) != RH_MAPPED_ROW)
-                rh_buf_printf(out, "%u %s: %s\n", number, reject.reason, reject.error);
-        }
+        if (parsed != RH_PARSED_RECORD)
+            continue;
+        const size_t most = rh_mapper_wants_many(mapper) ? RH_MOST_RECORDS : RH_RUN_RECORDS;
+        const uint32_t count =
+            1 + (in_runs ? (uint32_t)rh_parser_more(parser, records + 1, most - 1) : 0);
+        run_rows += map_records(mapper, records, count, number, in_runs, out);
+        number += count;
     }
     rh_mapper_flush(mapper);
     write_counts(mapper, out);
@@ -134,11 +151,12 @@ static size_t map_text(const rh_settings *settings, rh_router *router, rh_str te
     return run_rows;
 }
 
-static void expect_same(rh_str text, const char *setting)
+static void expect_same(rh_str text, bool routed, const char *setting)
 {
-    const rh_settings *settings = rh_config_settings(
-        th_config(th_format("clickhouse.url=%s", th_url()),
-                  th_format("clickhouse.table=%s.t", th_database()), setting, NULL));
+    const rh_settings *settings = rh_config_settings(th_config(
+        th_format("clickhouse.url=%s", th_url()),
+        th_format(routed ? "routing.default_db=%s" : "clickhouse.table=%s.t", th_database()),
+        "routing.table_fields=[appname]", "routing.default_table=t", setting, NULL));
     rh_server *server;
     rh_schema_view view;
     rh_err err;
@@ -147,13 +165,14 @@ static void expect_same(rh_str text, const char *setting)
                  err.message);
     rh_buf single = {0}, runs = {0};
     map_text(settings, view.router, text, false, &single);
-    cr_assert_gt(map_text(settings, view.router, text, true, &runs), RECORDS / 3, "%s",
-                 th_sql("SHOW CREATE t"));
-    const th_result difference =
-        th_shell("diff -a %s %s | head", th_write_bytes("single", rh_buf_str(&single)),
-                 th_write_bytes("runs", rh_buf_str(&runs)));
-    cr_assert(rh_str_equal(rh_buf_str(&single), rh_buf_str(&runs)), "%s\n%s",
-              th_sql("SHOW CREATE t"), difference.out);
+    const size_t run_rows = map_text(settings, view.router, text, true, &runs);
+    const char *context = th_format("%s%s%s", th_sql("SHOW CREATE t"), routed ? "routed " : "",
+                                    setting ? setting : "");
+    cr_assert_gt(run_rows, RECORDS / 5, "%zu rows in runs for %s", run_rows, context);
+    const th_result difference = th_shell(
+        "set -o pipefail; export LC_ALL=C; diff -a <(sort %s) <(sort %s) | head",
+        th_write_bytes("single", rh_buf_str(&single)), th_write_bytes("runs", rh_buf_str(&runs)));
+    cr_assert_eq(difference.status, 0, "%s\n%s", context, difference.out);
     rh_buf_free(&single);
     rh_buf_free(&runs);
     rh_schema_view_close(&view);
@@ -194,8 +213,12 @@ static void expect_same_in_every_table(void (*add_record)(rh_buf *out, unsigned 
         add_record(&text, number);
     for (size_t i = 0; i < RH_COUNT_OF(tables); i++) {
         th_sql("CREATE OR REPLACE TABLE t %s", tables[i]);
-        for (size_t setting = 0; setting < RH_COUNT_OF(settings); setting++)
-            expect_same(rh_buf_str(&text), settings[setting]);
+        th_sql("CREATE OR REPLACE TABLE a AS t");
+        th_sql("CREATE OR REPLACE TABLE b %s", tables[(i + 1) % RH_COUNT_OF(tables)]);
+        for (size_t setting = 0; setting < RH_COUNT_OF(settings); setting++) {
+            expect_same(rh_buf_str(&text), false, settings[setting]);
+            expect_same(rh_buf_str(&text), true, settings[setting]);
+        }
     }
     rh_buf_free(&text);
 }
