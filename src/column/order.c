@@ -174,7 +174,8 @@ bool rh_blocks_order(const rh_block *blocks, size_t count, rh_sort_key key, uint
     sorting s = {.blocks = blocks, .block_count = count};
     for (size_t block = 0; block < count; block++)
         s.rows += blocks[block].rows;
-    s.sorted = (rh_keyed_rows){scratch, (uint32_t *)(scratch + 2 * s.rows)};
+    s.sorted.keys = scratch;
+    s.sorted.numbers = (uint32_t *)(scratch + 2 * s.rows);
     s.spare = (rh_keyed_rows){scratch + s.rows, positions};
     if (!sort_by_key(&s, key))
         return false;

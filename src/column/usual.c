@@ -115,7 +115,10 @@ static RH_INLINE size_t add_usual(rh_store *store, rh_values values, const rh_no
 static const rh_node *empty_value(const rh_type *type)
 {
     static const char zero_text[1 + RH_PADDING] = "0";
-    static const rh_node zero = {.text = zero_text, .len = 1, .kind = RH_NUMBER, .flags = RH_NODE_INTEGER},
+    static const rh_node zero = {.text = zero_text,
+                                 .len = 1,
+                                 .kind = RH_NUMBER,
+                                 .flags = RH_NODE_INTEGER},
                          no = {.text = zero_text, .len = 1, .kind = RH_FALSE},
                          no_text = {.text = zero_text, .kind = RH_STRING};
     switch (type->kind) {
@@ -157,19 +160,20 @@ static size_t add_nullable(rh_store *store, rh_values values, const rh_node *emp
                            rh_converter *converter, usual_adder *add)
 {
     const rh_node *filled[RH_RUN_RECORDS];
-    char marks[RH_RUN_RECORDS], any = 0;
+    uint8_t marks[RH_RUN_RECORDS] = {0}, any = 0;
     for (size_t i = 0; i < values.count; i++) {
         const rh_node *const either[] = {values.items[i] ? values.items[i] : empty, empty};
-        any |= marks[i] = (char)((either[0] == empty) | (either[0]->kind == RH_NULL));
-        filled[i] = either[(size_t)marks[i]];
+        any |= marks[i] = (uint8_t)((either[0] == empty) | (either[0]->kind == RH_NULL));
+        filled[i] = either[marks[i]];
     }
     const uint32_t first = store->rows;
-    const size_t done = add_in_turn(store, (rh_values){filled, values.count}, empty, converter, add);
+    const size_t done =
+        add_in_turn(store, (rh_values){filled, values.count}, empty, converter, add);
     rh_buf *const nulls = &store->nulls;
     if (any && done) {
         memset(rh_buf_reserve(nulls, store->rows - nulls->len), 0, store->rows - nulls->len);
         nulls->len = store->rows;
-        char *const to = nulls->data + first;
+        uint8_t *const to = (uint8_t *)nulls->data + first;
         for (size_t i = 0; i < done; i++)
             to[i] |= marks[i];
     }
@@ -179,7 +183,8 @@ static size_t add_nullable(rh_store *store, rh_values values, const rh_node *emp
 static size_t add_each(rh_store *store, rh_values values, rh_converter *converter, usual_adder *add)
 {
     const rh_node *const empty = store->defaults ? NULL : empty_value(store->type);
-    return (empty && store->type->nullable ? add_nullable : add_in_turn)(store, values, empty, converter, add);
+    return (empty && store->type->nullable ? add_nullable : add_in_turn)(store, values, empty,
+                                                                         converter, add);
 }
 
 #define ADDERS(name, encode)                                                                       \
@@ -189,15 +194,16 @@ static size_t add_each(rh_store *store, rh_values values, rh_converter *converte
                    ? RH_CELL_VALUE                                                                 \
                    : rh_store_add_any(store, value, converter);                                    \
     }                                                                                              \
-    __attribute__((noinline)) static size_t name##_usual(rh_store *store, rh_values values, const rh_node *absent, rh_converter *converter)                  \
+    __attribute__((noinline)) static size_t name##_usual(                                          \
+        rh_store *store, rh_values values, const rh_node *absent, rh_converter *converter)         \
     {                                                                                              \
-        return add_usual(store, values, absent, converter, encode);                       \
+        return add_usual(store, values, absent, converter, encode);                                \
     }                                                                                              \
     static size_t name##_each(rh_store *store, rh_values values, rh_converter *converter)          \
     {                                                                                              \
         size_t width;                                                                              \
         rh_buf *const even = even_buffer(store, encode, &width);                                   \
-        rh_buf_reserve(even, values.count *width);                                                 \
+        rh_buf_reserve(even, width *values.count);                                                 \
         return add_each(store, values, converter, name##_usual);                                   \
     }                                                                                              \
     static const rh_adders name = {name##_one, name##_each}

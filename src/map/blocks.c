@@ -1,6 +1,8 @@
 /* A piece's open blocks: one for each form and partition. */
 #include "map/mapping.h"
 
+#include "base/calendar.h"
+
 enum {
     /* Past these many blocks of one table in a piece, they are too small to pay for themselves. */
     MOST_PARTITIONED_BLOCKS = 64,
@@ -23,17 +25,22 @@ enum {
 static int64_t period_of(const rh_split *split, int64_t seconds, rh_period_memo *memo)
 {
     /* Every zone's hours begin on a quarter of an hour, which is checked all the same. */
-    enum { QUARTER = 900 };
+    static const int64_t spans[] = {RH_DAY_SECONDS, 900};
     if (rh_period_holds(memo, seconds))
         return memo->period;
     const int64_t period = rh_grain_period(split->grain, seconds, split->zone);
-    const int64_t first = seconds - seconds % QUARTER, end = first + QUARTER;
-    if (period != memo->period)
+    if (period != memo->period) {
         *memo = (rh_period_memo){.period = period};
-    else if (seconds > 0 && rh_grain_period(split->grain, first, split->zone) == period &&
-             rh_grain_period(split->grain, end - 1, split->zone) == period)
-        *memo = (rh_period_memo){memo->end ? RH_MIN(memo->first, first) : first,
-                                 RH_MAX(memo->end, end), period};
+        return period;
+    }
+    for (size_t i = 0; seconds > 0 && i < RH_COUNT_OF(spans) && !rh_period_holds(memo, seconds);
+         i++) {
+        const int64_t first = seconds - seconds % spans[i], end = first + spans[i];
+        if (rh_grain_period(split->grain, first, split->zone) == period &&
+            rh_grain_period(split->grain, end - 1, split->zone) == period)
+            *memo = (rh_period_memo){memo->end ? RH_MIN(memo->first, first) : first,
+                                     RH_MAX(memo->end, end), period};
+    }
     return period;
 }
 
@@ -271,6 +278,8 @@ void rh_mapper_flush(rh_mapper *mapper)
         columns += open->block.column_count;
         rh_dict_truncate(&lane->block_keys, 0);
         lane->latest = NULL;
+        /* They decide where runs end. */
+        memset(lane->periods, 0, lane->plan->partition_count * sizeof *lane->periods);
         open->next = lane->idle;
         lane->idle = open;
     }

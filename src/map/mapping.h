@@ -47,7 +47,6 @@ static inline bool rh_period_holds(const rh_period_memo *memo, int64_t seconds)
 }
 
 typedef struct rh_open_block rh_open_block;
-/* The fields of a run of records, by column. */
 typedef struct rh_run_table rh_run_table;
 
 /* How boldly runs are tried. */
@@ -245,7 +244,8 @@ static inline bool rh_lane_takes_run(const rh_lane *lane)
  * block must have room for them all. */
 size_t rh_lane_add_run(rh_mapper *mapper, rh_lane *lane, const rh_record *records,
                        const uint32_t *numbers, size_t count);
-/* What it knows of shapes points into what its matcher has learned. */
+
+/* run_fields.c. What a lane knows of shapes points into what its matcher has learned. */
 void rh_lane_forget_shapes(rh_lane *lane);
 void rh_run_table_free(rh_run_table *table);
 

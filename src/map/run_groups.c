@@ -67,8 +67,7 @@ size_t rh_mapper_add_routed(rh_mapper *mapper, const rh_record *records, size_t 
         mapper->pace.paused--;
         return 0;
     }
-    groups all;
-    all.lane_count = 0;
+    groups all = {0};
     for (size_t i = 0; i < count; i++) {
         rh_reject reject;
         rh_err err;

@@ -3,6 +3,7 @@
 
 #include "job/target.h"
 #include "parse/parser.h"
+#include "wire/wire.h"
 
 enum { RECORDS = 4000 };
 
@@ -29,8 +30,9 @@ static void add_one_of(rh_buf *out, unsigned rarity, const char *texts)
 
 static void add_json(rh_buf *out, unsigned number)
 {
-    rh_buf_printf(out, "{\"timestamp\":\"2024-05-%02u", 1 + number / 500 + !below(150));
-    add_one_of(out, 300, "T07:08:09.#Z'|'|T25:00:00Z'|'}");
+    rh_buf_printf(out, "{\"timestamp\":\"2024-05-%02uT%02u", 1 + number / 500 + !below(150),
+                  number % 500 / 21);
+    add_one_of(out, 300, ":08:09.#Z'|'|:65:00Z'|'}");
     add_one_of(out, 60,
                below(3) ? ",'appname':'a'||,'appname':'t'|,'appname':'t'|,'appname':'app#'"
                         : ",'appname':'b'|,'_org_id':1,'_org_id':2");
@@ -122,11 +124,10 @@ static size_t map_records(rh_mapper *mapper, const rh_record *records, uint32_t 
 }
 
 /* Writes down all that comes of the text, and gives how many rows were made in runs. */
-static size_t map_text(const rh_settings *settings, rh_router *router, rh_str text, bool in_runs,
+static size_t map_text(const rh_settings *settings, rh_mapper *mapper, rh_str text, bool in_runs,
                        rh_buf *out)
 {
     rh_parser *parser = rh_parser_new(settings);
-    rh_mapper *mapper = rh_mapper_new(router, write_block, out);
     const rh_cursor start = {
         .line = 1, .layout = *text.ptr == '{' ? RH_LAYOUT_JSON_LINES : RH_LAYOUT_SYSLOG_LINES};
     rh_parser_begin(parser, &start, text);
@@ -146,8 +147,40 @@ static size_t map_text(const rh_settings *settings, rh_router *router, rh_str te
     }
     rh_mapper_flush(mapper);
     write_counts(mapper, out);
-    rh_mapper_free(mapper);
     rh_parser_free(parser);
+    return run_rows;
+}
+
+static void write_bytes(void *context, const rh_filled_block *filled)
+{
+    rh_wire_write_block(filled->block, context);
+}
+
+/* A later run rebuilds an insert on a mapper with another past, and must get the same bytes. */
+static void expect_no_trace_of_earlier_pieces(const rh_settings *settings, rh_router *router,
+                                              rh_str text)
+{
+    rh_buf bytes = {0}, notes = {0};
+    rh_mapper *mapper = rh_mapper_new(router, write_bytes, &bytes);
+    const size_t run_rows = map_text(settings, mapper, text, true, &notes);
+    const size_t fresh = bytes.len;
+    /* The piece before ends in the partition that this one begins with. */
+    const char *end = memchr(text.ptr + text.len / 10, '\n', text.len / 2);
+    map_text(settings, mapper, (rh_str){text.ptr, (size_t)(end - text.ptr)}, true, &notes);
+    bytes.len = fresh;
+    cr_assert_eq(map_text(settings, mapper, text, true, &notes), run_rows);
+    cr_assert(bytes.len == 2 * fresh && memcmp(bytes.data, bytes.data + fresh, fresh) == 0);
+    rh_mapper_free(mapper);
+    rh_buf_free(&bytes);
+    rh_buf_free(&notes);
+}
+
+static size_t map_afresh(const rh_settings *settings, rh_router *router, rh_str text, bool in_runs,
+                         rh_buf *out)
+{
+    rh_mapper *mapper = rh_mapper_new(router, write_block, out);
+    const size_t run_rows = map_text(settings, mapper, text, in_runs, out);
+    rh_mapper_free(mapper);
     return run_rows;
 }
 
@@ -164,8 +197,8 @@ static void expect_same(rh_str text, bool routed, const char *setting)
     cr_assert_eq(rh_schema_view_open(settings, server, (rh_patience){0}, &view, &err), RH_OK, "%s",
                  err.message);
     rh_buf single = {0}, runs = {0};
-    map_text(settings, view.router, text, false, &single);
-    const size_t run_rows = map_text(settings, view.router, text, true, &runs);
+    map_afresh(settings, view.router, text, false, &single);
+    const size_t run_rows = map_afresh(settings, view.router, text, true, &runs);
     const char *context = th_format("%s%s%s", th_sql("SHOW CREATE t"), routed ? "routed " : "",
                                     setting ? setting : "");
     cr_assert_gt(run_rows, RECORDS / 5, "%zu rows in runs for %s", run_rows, context);
@@ -173,6 +206,8 @@ static void expect_same(rh_str text, bool routed, const char *setting)
         "set -o pipefail; export LC_ALL=C; diff -a <(sort %s) <(sort %s) | head",
         th_write_bytes("single", rh_buf_str(&single)), th_write_bytes("runs", rh_buf_str(&runs)));
     cr_assert_eq(difference.status, 0, "%s\n%s", context, difference.out);
+    if (!setting)
+        expect_no_trace_of_earlier_pieces(settings, view.router, text);
     rh_buf_free(&single);
     rh_buf_free(&runs);
     rh_schema_view_close(&view);
