@@ -26,10 +26,22 @@ AVX2 static inline uint64_t bits_equal(const char *text, char byte)
 
 AVX2 static size_t count_newlines(rh_str text)
 {
-    size_t count = 0, at = 0;
-    for (; at + 64 <= text.len; at += 64)
-        count += (size_t)_mm_popcnt_u64(bits_equal(text.ptr + at, '\n'));
-    return count + rh_kernels_scalar.count_newlines((rh_str){text.ptr + at, text.len - at});
+    /* A byte lane gains at most four in a step, so it is drained before 256. */
+    enum { STEP = 128, STEPS_PER_DRAIN = 63 };
+    const __m256i newline = _mm256_set1_epi8('\n'), zero = _mm256_setzero_si256();
+    __m256i totals = zero;
+    size_t at = 0;
+    while (at + STEP <= text.len) {
+        __m256i counts = zero;
+        for (int i = 0; i < STEPS_PER_DRAIN && at + STEP <= text.len; i++, at += STEP) {
+            for (size_t part = 0; part < STEP; part += sizeof counts)
+                counts =
+                    _mm256_sub_epi8(counts, _mm256_cmpeq_epi8(load(text.ptr + at + part), newline));
+        }
+        totals = _mm256_add_epi64(totals, _mm256_sad_epu8(counts, zero));
+    }
+    return (size_t)(totals[0] + totals[1] + totals[2] + totals[3]) +
+           rh_kernels_scalar.count_newlines((rh_str){text.ptr + at, text.len - at});
 }
 
 /* The first is stored whether or not there is one, so that lines of usual length take no branch. */

@@ -73,6 +73,10 @@ Test(twins, count_newlines)
         const rh_str text = random_text(0);
         cr_assert_eq(rh_kernel.count_newlines(text), rh_kernels_scalar.count_newlines(text));
     }
+    static char blank_lines[20000];
+    memset(blank_lines, '\n', sizeof blank_lines);
+    cr_assert_eq(rh_kernel.count_newlines((rh_str){blank_lines, sizeof blank_lines}),
+                 sizeof blank_lines);
 }
 
 Test(twins, find_newlines)
