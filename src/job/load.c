@@ -129,6 +129,8 @@ static void close_run(rh_run *run)
     rh_arena_free(&run->arena);
     pthread_mutex_destroy(&run->lock);
     pthread_mutex_destroy(&run->counting);
+    rh_dict_free(&run->counted_tables);
+    free(run->other_rows);
     free(run->files);
     free(run->chosen_table);
 }

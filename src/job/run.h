@@ -84,7 +84,9 @@ typedef struct {
     rh_arena arena;
     rh_tracked **files;
     size_t file_count;
-    double next_send; /* under --rate */
+    rh_dict counted_tables; /* each a job, a database and a table */
+    int64_t *other_rows;    /* the most that each was known to have, as in rh_sending */
+    double next_send;       /* under --rate */
 } rh_run;
 
 /* Stops the run. The first failure is the one reported. */

@@ -76,6 +76,15 @@ uint64_t rh_journal_rows_stored(rh_journal *journal, const rh_shipment_row *ship
                                     RH_TEXT(shipment->table), RH_INT(shipment->job));
 }
 
+bool rh_journal_has_sendings(rh_journal *journal, const rh_shipment_row *shipment)
+{
+    return RH_JOURNAL_RUN(
+        journal,
+        "SELECT count(*) FROM sending JOIN shipment ON shipment.id = sending.shipment "
+        "WHERE database = ? AND name = ?",
+        RH_TEXT(shipment->database), RH_TEXT(shipment->table));
+}
+
 uint64_t rh_journal_parts_since(rh_journal *journal, const rh_shipment_row *shipment)
 {
     const uint64_t sent =

@@ -53,6 +53,8 @@ void rh_journal_mark_sent(rh_journal *journal, rh_shipment_row *shipment);
 void rh_journal_mark_unsent(rh_journal *journal, rh_shipment_row *shipment);
 /* The rows that this journal knows to be stored in the shipment's table. */
 uint64_t rh_journal_rows_stored(rh_journal *journal, const rh_shipment_row *shipment);
+/* Whether any shipment for the same table may have reached the server, with its fate unknown. */
+bool rh_journal_has_sendings(rh_journal *journal, const rh_shipment_row *shipment);
 /* The most parts that other shipments can have made since this one was sent. */
 uint64_t rh_journal_parts_since(rh_journal *journal, const rh_shipment_row *shipment);
 /* Its fate is known: `stored` of its rows are in the table, and the rest are accounted for

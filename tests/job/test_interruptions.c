@@ -163,6 +163,32 @@ Test(interruptions, without_them_the_missing_rows_stop_the_run)
     TH_EXPECT_SQL("11\n", "SELECT count() FROM t");
 }
 
+/* The run that settles one insert described the table before that insert's rows were in it. */
+Test(interruptions, rows_that_were_sent_again_do_not_hide_a_later_gap)
+{
+    static const char command[] = "a.log --batch-rows 10 --concurrency 1";
+    server_process *server = th_private_server((server_process){0});
+    th_sql(PLAIN_TABLE WINDOW);
+    th_sql("SYSTEM STOP MERGES t");
+    th_sql("INSERT INTO t (id) VALUES (99)");
+    th_sql("CREATE TABLE sink (id UInt32, CONSTRAINT c CHECK id != 7, CONSTRAINT d CHECK id != 17) "
+           "ENGINE = MergeTree ORDER BY id" WINDOW);
+    th_sql("CREATE MATERIALIZED VIEW v TO sink AS SELECT id FROM t");
+    th_write("a.log", records(0, 20));
+    TH_EXPECT_HAS(load(1, command).err, "from a.log:1 on");
+    /* This takes the token too, as if the insert had never arrived. */
+    th_sql("ALTER TABLE t DROP PART 'all_2_2_0'");
+    th_sql("ALTER TABLE sink DROP CONSTRAINT c");
+    TH_EXPECT_HAS(load(1, command).err, "in doubt");
+    TH_EXPECT_SQL("21\n", "SELECT count() FROM t");
+
+    th_sql("DROP VIEW v");
+    th_sql("SYSTEM START MERGES t");
+    th_sql("ALTER TABLE t DELETE WHERE id BETWEEN 10 AND 19 SETTINGS mutations_sync = 1");
+    th_restart(server);
+    TH_EXPECT_HAS(load(1, command).err, "10 rows fewer");
+}
+
 Test(interruptions, doubt_is_skipped_only_when_asked)
 {
     leave_in_doubt();

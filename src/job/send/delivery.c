@@ -117,6 +117,35 @@ static bool wait_for_rate(rh_run *run, uint64_t rows)
     return start <= now || rh_run_pause(run, start - now);
 }
 
+/* A view misses the rows of inserts that were settled after it was described, or sent under another
+ * view. Too few other rows would hide rows that a crash dropped, so the most ever known count. */
+static int64_t most_other_rows(rh_run *run, const rh_shipment_row *row, int64_t seen)
+{
+    rh_buf key = {0};
+    rh_buf_printf(&key, "%ld %zu %s%s", row->job, strlen(row->database), row->database, row->table);
+    pthread_mutex_lock(&run->lock);
+    const uint32_t known = run->counted_tables.count;
+    const uint32_t number = rh_dict_add(&run->counted_tables, rh_buf_str(&key));
+    if (number == known) {
+        run->other_rows = rh_grow(run->other_rows, known, sizeof *run->other_rows);
+        run->other_rows[number] = INT64_MIN;
+    }
+    const int64_t most = run->other_rows[number] = RH_MAX(run->other_rows[number], seen);
+    pthread_mutex_unlock(&run->lock);
+    rh_buf_free(&key);
+    return most;
+}
+
+/* In a transaction. The view may have seen rows that are in flight, which the journal does not
+ * count yet; so beside those, what was known before is better. */
+static int64_t other_rows_now(rh_run *run, const rh_shipment_row *row, uint64_t table_rows)
+{
+    const int64_t seen = (int64_t)(table_rows - rh_journal_rows_stored(run->journal, row));
+    const int64_t known =
+        most_other_rows(run, row, rh_journal_has_sendings(run->journal, row) ? INT64_MIN : seen);
+    return known == INT64_MIN ? seen : known;
+}
+
 /* Puts the attempt on disk before it is made. None starts while another is in doubt: it would use
  * up the deduplication window that the other may need. */
 static bool announce(delivery *d)
@@ -150,11 +179,9 @@ static bool announce(delivery *d)
                 .window_seconds = facts.window.seconds,
                 .window_views = facts.window.views,
                 .definition = facts.definition,
-                .other_rows =
-                    facts.rows == UINT64_MAX
-                        ? INT64_MIN
-                        : (int64_t)(facts.rows + since.rows -
-                                    rh_journal_rows_stored(run->journal, &shipment->row))};
+                .other_rows = facts.rows == UINT64_MAX
+                                  ? INT64_MIN
+                                  : other_rows_now(run, &shipment->row, facts.rows + since.rows)};
             rh_journal_mark_sent(run->journal, &shipment->row);
         }
         if (!rh_run_end_transaction(run))
@@ -520,6 +547,8 @@ void rh_deliver(rh_run *run, rh_shipment *shipment)
                   .backoff = {.server = run->server, .patience = rh_run_patience(run)},
                   .can_resend = true};
     step next = shipment->row.sending.endpoint ? STEP_SETTLE : STEP_SEND;
+    if (next == STEP_SETTLE)
+        most_other_rows(run, &shipment->row, shipment->row.sending.other_rows);
     while (next != STEP_DONE && next != STEP_GIVE_UP)
         next = next == STEP_SEND     ? send_afresh(&d)
                : next == STEP_SETTLE ? settle(&d)
