@@ -105,7 +105,8 @@ bool rh_path_equal(const rh_path *a, const rh_path *b)
     bool equal = a->count == b->count && a->max_depth == b->max_depth;
     for (size_t i = 0; equal && i < a->count; i++) {
         const rh_path_part *left = &a->parts[i], *right = &b->parts[i];
-        equal = !left->key.ptr == !right->key.ptr && rh_str_equal(left->key, right->key) &&
+        equal = (left->key.ptr && right->key.ptr ? rh_str_equal(left->key, right->key)
+                                                 : left->key.ptr == right->key.ptr) &&
                 left->index == right->index && rh_str_equal(left->joint, right->joint);
     }
     return equal;
