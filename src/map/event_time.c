@@ -21,7 +21,7 @@ static bool read_time(rh_mapper *mapper, const rh_column_spec *spec, const rh_no
 static const rh_node *field_at(const rh_mapper *mapper, const rh_cell_plan *cell, uint32_t path)
 {
     const rh_node *field = mapper->row.match->hits[cell->first_path + path].node;
-    return field && field->kind != RH_NULL && field->len ? field : NULL;
+    return rh_has_content(field) ? field : NULL;
 }
 
 bool rh_row_is_in_window(rh_mapper *mapper)

@@ -156,7 +156,7 @@ static bool is_unstored(rh_mapper *mapper, const rh_loose_field *field)
         return false;
     if (!field->wanted)
         return true;
-    return rh_settles_cell(node) &&
+    return rh_has_content(node) &&
            !memchr(rh_row_read_marks(mapper) + (node - mapper->row.record->root), 1, node->span);
 }
 

@@ -30,8 +30,8 @@ typedef struct {
     rh_value *value;
 } rh_plain_cell;
 
-/* Whether this, found at a direct cell's first path, is its value whatever its rules. */
-static inline bool rh_settles_cell(const rh_node *field)
+/* Neither absent, null nor empty. At a direct cell's first path, such a field beats its rules. */
+static inline bool rh_has_content(const rh_node *field)
 {
     return field && field->kind != RH_NULL && field->len;
 }

@@ -192,7 +192,7 @@ static void resolve_cells(rh_mapper *mapper)
         const rh_cell_plan *cell = &cells[*at];
         rh_value *value = &values[*at];
         const rh_node *field = hits[cell->first_path].node;
-        if (RH_LIKELY(cell->direct && rh_settles_cell(field))) {
+        if (RH_LIKELY(cell->direct && rh_has_content(field))) {
             value->node = value->field = field;
             value->kind = RH_VALUE_NODE;
             filled = true;

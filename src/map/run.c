@@ -31,7 +31,7 @@ static size_t settle_ruled_cells(const rh_lane *lane, size_t count)
         const rh_node *const literal = is_simple ? cell->fallback.literal : NULL;
         const rh_node **fields = lane->run->fields[cell->read_number];
         size_t row = 0;
-        for (; row < count && (fields[row] ? rh_settles_cell(fields[row]) : literal != NULL); row++)
+        for (; row < count && (fields[row] ? rh_has_content(fields[row]) : literal != NULL); row++)
             fields[row] = fields[row] ? fields[row] : literal;
         count = row;
     }
@@ -128,7 +128,7 @@ static void count_unstored(rh_mapper *mapper, const rh_lane *lane, size_t count)
     for (size_t row = 0, i = 0; lane->run->loose.len && row < count; row++) {
         for (; i < lane->run->loose_ends[row]; i++) {
             if (!loose[i].wanted ||
-                (rh_settles_cell(loose[i].node) && !is_read(lane, row, loose[i].node)))
+                (rh_has_content(loose[i].node) && !is_read(lane, row, loose[i].node)))
                 rh_count_unstored(mapper, lane, &loose[i]);
         }
     }

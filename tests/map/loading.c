@@ -78,3 +78,11 @@ const char *findings(void)
                   "WHERE f.1 != 'rejected' ORDER BY 1",
                   as_literal("report.json"));
 }
+
+void open_view(const rh_settings *settings, rh_server **server, rh_schema_view *view)
+{
+    rh_err err;
+    cr_assert_eq(rh_server_open(settings, server, &err), RH_OK, "%s", err.message);
+    cr_assert_eq(rh_schema_view_open(settings, *server, (rh_patience){0}, view, &err), RH_OK, "%s",
+                 err.message);
+}

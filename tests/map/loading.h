@@ -1,6 +1,7 @@
 /* Loads small inputs with the real program, and reads back what became of them. */
 #pragma once
 
+#include "job/target.h"
 #include "support/harness.h"
 
 #define HEADER_COLUMNS                                                                             \
@@ -34,3 +35,6 @@ void expect_stop(const char *options, int status, const char *words);
 long reported(const char *name);
 const char *rejects(void);
 const char *findings(void);
+
+/* The tables on th_url() as a load with these settings sees them. The caller closes both. */
+void open_view(const rh_settings *settings, rh_server **server, rh_schema_view *view);

@@ -2,7 +2,6 @@
 #include "map/loading.h"
 
 #include "base/json_tree.h"
-#include "job/target.h"
 
 enum { RECORDS = 600 };
 
@@ -36,10 +35,7 @@ static const char *map_records(long step, const char *setting, outcome *out)
                   th_format("clickhouse.table=%s.t", th_database()), setting, NULL));
     rh_server *server;
     rh_schema_view view;
-    rh_err err;
-    cr_assert_eq(rh_server_open(settings, &server, &err), RH_OK, "%s", err.message);
-    cr_assert_eq(rh_schema_view_open(settings, server, (rh_patience){0}, &view, &err), RH_OK, "%s",
-                 err.message);
+    open_view(settings, &server, &view);
     rh_mapper *mapper = rh_mapper_new(view.router, take_block, out);
     rh_json_parser *parser = rh_json_parser_new(4);
     rh_buf text = {0};
@@ -50,6 +46,7 @@ static const char *map_records(long step, const char *setting, outcome *out)
         const rh_record record = {.root = rh_json_parse(parser, rh_buf_str(&text)),
                                   .raw = rh_buf_str(&text)};
         rh_reject reject;
+        rh_err err;
         cr_assert_eq(rh_mapper_add(mapper, &record, "in", id, &reject, &err), RH_MAPPED_ROW);
     }
     rh_mapper_flush(mapper);

@@ -1,7 +1,6 @@
 /* Records that are mapped in runs against the same records mapped one by one. */
 #include "map/loading.h"
 
-#include "job/target.h"
 #include "parse/parser.h"
 #include "wire/wire.h"
 
@@ -192,10 +191,7 @@ static void expect_same(rh_str text, bool routed, const char *setting)
         "routing.table_fields=[appname]", "routing.default_table=t", setting, NULL));
     rh_server *server;
     rh_schema_view view;
-    rh_err err;
-    cr_assert_eq(rh_server_open(settings, &server, &err), RH_OK, "%s", err.message);
-    cr_assert_eq(rh_schema_view_open(settings, server, (rh_patience){0}, &view, &err), RH_OK, "%s",
-                 err.message);
+    open_view(settings, &server, &view);
     rh_buf single = {0}, runs = {0};
     map_afresh(settings, view.router, text, false, &single);
     const size_t run_rows = map_afresh(settings, view.router, text, true, &runs);

@@ -279,8 +279,7 @@ static rh_status map_run(rh_builder *builder, rh_stretch *stretch, uint32_t *ord
     stretch->rows += rh_mapper_add_routed(mapper, records, count, first_number, taken);
     for (uint32_t at = 0; at < count;) {
         const size_t rows =
-            taken[at] ? 0
-                      : rh_mapper_add_usual(mapper, records + at, count - at, first_number + at);
+            rh_mapper_add_usual(mapper, records + at, count - at, first_number + at);
         stretch->rows += rows;
         if (!rows && !taken[at])
             RH_TRY(map_record(builder, stretch, &records[at], first + at));
